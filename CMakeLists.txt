@@ -21,9 +21,9 @@ add_library(tallyset_internal INTERFACE)
 target_include_directories(tallyset_internal INTERFACE src)
 target_link_libraries(tallyset_internal INTERFACE tallyset_headers)
 
-file(GLOB page_sources CONFIGURE_DEPENDS src/report/page/*)
+file(GLOB page_sources CONFIGURE_DEPENDS src/analyses/report/page/*)
 add_custom_command(OUTPUT report_page.cpp DEPENDS ${page_sources} cmake/ReportPage.cmake VERBATIM
-  COMMAND ${CMAKE_COMMAND} -DPAGE=${PROJECT_SOURCE_DIR}/src/report/page -DOUTPUT=report_page.cpp
+  COMMAND ${CMAKE_COMMAND} -DPAGE=${PROJECT_SOURCE_DIR}/src/analyses/report/page -DOUTPUT=report_page.cpp
     -P ${PROJECT_SOURCE_DIR}/cmake/ReportPage.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)

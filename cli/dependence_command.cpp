@@ -3,10 +3,10 @@
 #include <utility>
 #include <vector>
 
+#include "base/aligned_text.hpp"
+#include "base/text.hpp"
 #include "command.hpp"
-#include "data/text.hpp"
 #include "input_options.hpp"
-#include "io/table_text.hpp"
 #include "job.hpp"
 #include "mining_options.hpp"
 #include "tallyset/dependence.hpp"

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "base/aligned_text.hpp"
+#include "base/printable.hpp"
+#include "base/text.hpp"
 #include "command.hpp"
-#include "data/text.hpp"
-#include "io/table_text.hpp"
-#include "io/text.hpp"
 #include "one_set.hpp"
 #include "tallyset/mine.hpp"
 #include "tallyset/tables.hpp"

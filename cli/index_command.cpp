@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "base/text.hpp"
 #include "command.hpp"
-#include "data/text.hpp"
 #include "input_options.hpp"
 #include "job.hpp"
 #include "mining_options.hpp"

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "base/aligned_text.hpp"
+#include "base/printable.hpp"
+#include "base/text.hpp"
 #include "command.hpp"
-#include "data/text.hpp"
 #include "input_options.hpp"
-#include "io/table_text.hpp"
-#include "io/text.hpp"
 #include "job.hpp"
 #include "tallyset/index.hpp"
 

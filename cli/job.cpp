@@ -7,12 +7,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/machine.hpp"
-#include "data/text.hpp"
-#include "io/byte_size.hpp"
-#include "io/read/options.hpp"
-#include "io/table_text.hpp"
-#include "io/text.hpp"
+#include "base/aligned_text.hpp"
+#include "base/printable.hpp"
+#include "base/text.hpp"
+#include "commands/byte_size.hpp"
+#include "platform/machine.hpp"
+#include "read/read_options.hpp"
 #include "tallyset/error.hpp"
 #include "tallyset/index.hpp"
 

@@ -8,16 +8,16 @@
 #include <string_view>
 #include <vector>
 
-#include "core/stopwatch.hpp"
-#include "io/format.hpp"
-#include "io/output_file.hpp"
-#include "io/write_frame.hpp"
+#include "base/stopwatch.hpp"
 #include "parser.hpp"
+#include "platform/output_file.hpp"
 #include "tallyset/context.hpp"
 #include "tallyset/frame.hpp"
 #include "tallyset/read.hpp"
 #include "tallyset/search.hpp"
 #include "terminal.hpp"
+#include "write/frame_writer.hpp"
+#include "write/output_format.hpp"
 
 namespace tallyset::cli {
 

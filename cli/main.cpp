@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "base/printable.hpp"
 #include "command.hpp"
 #include "help.hpp"
-#include "io/output_file.hpp"
-#include "io/text.hpp"
+#include "platform/output_file.hpp"
 #include "tallyset/error.hpp"
 #include "terminal.hpp"
 

@@ -4,15 +4,15 @@
 #include <string>
 #include <vector>
 
+#include "base/aligned_text.hpp"
+#include "base/text.hpp"
 #include "command.hpp"
-#include "data/text.hpp"
 #include "input_options.hpp"
-#include "io/table_text.hpp"
-#include "io/write_sets.hpp"
 #include "job.hpp"
 #include "mining_options.hpp"
 #include "tallyset/mine.hpp"
 #include "tallyset/sizes.hpp"
+#include "write/set_writer.hpp"
 
 namespace tallyset::cli {
 namespace {

@@ -1,6 +1,6 @@
 #include "mining_options.hpp"
 
-#include "io/text.hpp"
+#include "base/printable.hpp"
 
 namespace tallyset::cli {
 

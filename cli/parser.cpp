@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "help.hpp"
-#include "io/output_file.hpp"
+#include "platform/output_file.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset::cli {

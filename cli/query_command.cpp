@@ -4,13 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "base/text.hpp"
+#include "base/tuning.hpp"
 #include "command.hpp"
-#include "core/tuning.hpp"
-#include "data/text.hpp"
 #include "input_options.hpp"
-#include "io/formula_file.hpp"
 #include "job.hpp"
 #include "mining_options.hpp"
+#include "read/formula_file.hpp"
 #include "tallyset/query.hpp"
 
 namespace tallyset::cli {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "command.hpp"
-#include "data/text.hpp"
 #include "input_options.hpp"
 #include "job.hpp"
 #include "mining_options.hpp"

@@ -1,5 +1,5 @@
+#include "base/text.hpp"
 #include "command.hpp"
-#include "data/text.hpp"
 #include "input_options.hpp"
 #include "job.hpp"
 #include "mining_options.hpp"

@@ -1,6 +1,6 @@
 #include "rule_options.hpp"
 
-#include "data/text.hpp"
+#include "base/text.hpp"
 #include "mining_options.hpp"
 
 namespace tallyset::cli {

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "base/aligned_text.hpp"
+#include "base/text.hpp"
 #include "command.hpp"
-#include "data/text.hpp"
 #include "input_options.hpp"
-#include "io/table_text.hpp"
 #include "job.hpp"
 #include "mining_options.hpp"
 #include "tallyset/error.hpp"

@@ -8,7 +8,7 @@
 #include <csignal>
 #include <string>
 
-#include "io/output_file.hpp"
+#include "platform/output_file.hpp"
 
 namespace tallyset::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <string_view>
 
-#include "core/stopwatch.hpp"
+#include "base/stopwatch.hpp"
 #include "tallyset/context.hpp"
 
 namespace tallyset::cli {

@@ -14,8 +14,8 @@
 #include <string>
 #include <vector>
 
+#include "analyses/query/formula.hpp"
 #include "kernels/logic.hpp"
-#include "query/formula.hpp"
 #include "tallyset/error.hpp"
 #include "tallyset/index.hpp"
 #include "tallyset/query.hpp"

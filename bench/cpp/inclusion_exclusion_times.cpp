@@ -11,8 +11,8 @@
 #include <string>
 #include <vector>
 
-#include "dependence/lattice.hpp"
-#include "source/support_trie.hpp"
+#include "analyses/dependence/lattice.hpp"
+#include "sources/data/support_trie.hpp"
 #include "tallyset/deduce.hpp"
 #include "tallyset/inclusion_exclusion.hpp"
 #include "tallyset/mine.hpp"

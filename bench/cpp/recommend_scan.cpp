@@ -8,7 +8,7 @@
 #include <ctime>
 #include <string>
 
-#include "core/frames.hpp"
+#include "base/frames.hpp"
 #include "tallyset/read.hpp"
 #include "tallyset/recommend.hpp"
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <string_view>
 
-#include "core/machine.hpp"
-#include "io/byte_size.hpp"
+#include "commands/byte_size.hpp"
 #include "labels.hpp"
 #include "objects.hpp"
+#include "platform/machine.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset::python {

@@ -10,9 +10,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/runs.hpp"
+#include "base/tuning.hpp"
 #include "coder.hpp"
-#include "core/runs.hpp"
-#include "core/tuning.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset::python {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "data/bit_columns.hpp"
+#include "baskets/bit_columns.hpp"
 #include "module.hpp"
 #include "tallyset/context.hpp"
 #include "tallyset/read.hpp"

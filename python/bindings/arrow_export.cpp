@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "arrow_abi.hpp"
-#include "data/items.hpp"
-#include "data/text.hpp"
+#include "base/text.hpp"
+#include "baskets/items.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset::python {

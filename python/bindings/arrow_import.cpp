@@ -9,8 +9,8 @@
 #include <string>
 #include <utility>
 
+#include "base/text.hpp"
 #include "coder.hpp"
-#include "data/text.hpp"
 #include "job.hpp"
 #include "tallyset/error.hpp"
 

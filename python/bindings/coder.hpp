@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include "core/hashing.hpp"
-#include "core/tuning.hpp"
-#include "data/text.hpp"
+#include "base/hashing.hpp"
+#include "base/text.hpp"
+#include "base/tuning.hpp"
 #include "tallyset/context.hpp"
 #include "tallyset/labels.hpp"
 #include "tallyset/read.hpp"

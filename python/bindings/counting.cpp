@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "arguments.hpp"
-#include "io/formula_file.hpp"
 #include "job.hpp"
+#include "read/formula_file.hpp"
 #include "records.hpp"
 #include "source.hpp"
 #include "tallyset/error.hpp"

@@ -4,8 +4,8 @@
 
 #include "arguments.hpp"
 #include "facts.hpp"
-#include "io/output_file.hpp"
 #include "job.hpp"
+#include "platform/output_file.hpp"
 #include "records.hpp"
 #include "source.hpp"
 #include "stream.hpp"

@@ -10,10 +10,10 @@
 #include "arguments.hpp"
 #include "arrays.hpp"
 #include "arrow_import.hpp"
-#include "io/read/options.hpp"
 #include "job.hpp"
 #include "labels.hpp"
 #include "objects.hpp"
+#include "read/read_options.hpp"
 #include "source.hpp"
 #include "tallyset/error.hpp"
 

@@ -5,13 +5,13 @@
 #include <vector>
 
 #include "arguments.hpp"
+#include "baskets/holders.hpp"
 #include "facts.hpp"
 #include "job.hpp"
 #include "records.hpp"
-#include "select/itemsets.hpp"
+#include "search/ranking/itemsets.hpp"
 #include "source.hpp"
-#include "source/holders.hpp"
-#include "source/worker_readers.hpp"
+#include "sources/worker_readers.hpp"
 #include "stream.hpp"
 #include "tallyset/deduce.hpp"
 #include "tallyset/error.hpp"

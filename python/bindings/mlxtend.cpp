@@ -10,7 +10,7 @@
 #include "job.hpp"
 #include "objects.hpp"
 #include "records.hpp"
-#include "select/itemsets.hpp"
+#include "search/ranking/itemsets.hpp"
 #include "source.hpp"
 #include "tallyset/error.hpp"
 #include "tallyset/rules.hpp"

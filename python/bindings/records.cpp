@@ -10,7 +10,7 @@
 #include <variant>
 
 #include "arrow_export.hpp"
-#include "data/text.hpp"
+#include "base/text.hpp"
 #include "job.hpp"
 #include "tallyset/error.hpp"
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/text_buffer.hpp"
+#include "base/text_buffer.hpp"
 #include "tallyset/isa.hpp"
 #include "tallyset/sink.hpp"
 

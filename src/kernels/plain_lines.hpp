@@ -11,7 +11,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/buffers.hpp"
+#include "base/buffers.hpp"
 #include "kernels/line_copies.hpp"
 
 HWY_BEFORE_NAMESPACE();

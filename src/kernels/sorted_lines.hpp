@@ -12,7 +12,7 @@
 #include <array>
 #include <cstring>
 
-#include "core/tuning.hpp"
+#include "base/tuning.hpp"
 #include "kernels/line_copies.hpp"
 
 HWY_BEFORE_NAMESPACE();

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "index/format.hpp"
+#include "sources/index/file_format.hpp"
 #include "tallyset/error.hpp"
 #include "tallyset/index.hpp"
 #include "tallyset/query.hpp"

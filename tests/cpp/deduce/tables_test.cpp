@@ -7,13 +7,13 @@
 #include <random>
 #include <vector>
 
-#include "deduce/max_entropy.hpp"
 #include "kernels/inclusion_exclusion.hpp"
 #include "support/oracle.hpp"
 #include "tallyset/deduce.hpp"
 #include "tallyset/error.hpp"
 #include "tallyset/inclusion_exclusion.hpp"
 #include "tallyset/source.hpp"
+#include "theory/max_entropy.hpp"
 
 namespace tallyset {
 namespace {

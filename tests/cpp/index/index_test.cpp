@@ -6,8 +6,8 @@
 #include <cstring>
 #include <random>
 
-#include "index/format.hpp"
 #include "index/indexes.hpp"
+#include "sources/index/file_format.hpp"
 #include "support/oracle.hpp"
 #include "tallyset/error.hpp"
 

@@ -1,4 +1,4 @@
-#include "mine/table_builder.hpp"
+#include "search/levelwise/table_builder.hpp"
 
 #include <gtest/gtest.h>
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <random>
 
-#include "core/tuning.hpp"
+#include "base/tuning.hpp"
 #include "read/baskets.hpp"
 #include "tallyset/error.hpp"
 #include "tallyset/read.hpp"

@@ -1,4 +1,4 @@
-#include "io/real_text.hpp"
+#include "write/real_text.hpp"
 
 #include <gtest/gtest.h>
 

@@ -6,7 +6,7 @@
 #include <compare>
 #include <ostream>
 
-#include "core/frames.hpp"
+#include "base/frames.hpp"
 #include "support/oracle.hpp"
 #include "tallyset/rules.hpp"
 

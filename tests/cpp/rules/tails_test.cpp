@@ -1,4 +1,4 @@
-#include "statistics/tails.hpp"
+#include "theory/tails.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "analyses/query/formula.hpp"
+#include "sources/index/index_reader.hpp"
+
+namespace tallyset {
+
+/// Counts formulas on an index, for one thread. No answer depends on those before it.
+class IndexFormulas {
+ public:
+  IndexFormulas(const StoredSets& sets, Context& context)
+      : sets_(&sets), context_(&context), reader_(sets, context) {}
+
+  Interval count(const Formula& formula);
+
+  /// The answer if it is exact and comes cheaply.
+  std::optional<Count> count_if_easy(const Formula& formula);
+
+ private:
+  static constexpr std::size_t kMostCells = std::size_t{1} << kMostTightlyBoundedItems;
+
+  struct Split {
+    Interval passing;
+    Interval failing;
+  };
+
+  /// By the combined algorithm, for a conjunction of literals whose items are a stored set.
+  [[nodiscard]] std::optional<Count> count_stored_conjunction(const Formula& formula) const;
+
+  /// Nothing unless every support is exact.
+  std::optional<Count> count_by_cells(const Formula& formula, std::span<const Interval> supports);
+  Interval count_by_polynomial(const Formula& formula, std::span<const Interval> supports);
+  [[nodiscard]] Split split_by_conjunctions(const ConjunctionBounds& bounds, std::size_t items,
+                                            std::size_t first, std::size_t conjunction) const;
+
+  const StoredSets* sets_;
+  Context* context_;
+  IndexReader reader_;
+  std::vector<std::uint64_t> stack_;
+  std::array<Count, kMostCells> cells_;
+  /// The formula's value where bit j of the position says that item j is present.
+  std::array<std::int16_t, kMostCells> values_;
+  std::array<std::int16_t, kMostCells> weights_;
+};
+
+}  // namespace tallyset

@@ -1,0 +1,121 @@
+#include "tallyset/query.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+
+#include "analyses/query/data_formulas.hpp"
+#include "analyses/query/index_formulas.hpp"
+#include "base/runs.hpp"
+#include "base/tuning.hpp"
+#include "sources/index/stored_index.hpp"
+#include "tallyset/error.hpp"
+
+namespace tallyset {
+namespace {
+
+const Covers& require_covers(const Source& source, Context& context) {
+  const auto* index = dynamic_cast<const StoredIndex*>(&source);
+  const Source* data = index == nullptr ? &source : index->data_source();
+  const Covers* covers = data == nullptr ? nullptr : covers_of(*data, context);
+  if (covers == nullptr) throw UsageError("this needs the baskets; give the data as well");
+  return *covers;
+}
+
+/// Runs `work`, and puts the name of the formula at `position` before an error in it.
+template <typename Work>
+void with_name(std::size_t position, const FormulaNamer& name, Work work) {
+  try {
+    work();
+  } catch (const UsageError& error) {
+    if (!name) throw;
+    throw UsageError(name(position) + ": " + error.what());
+  } catch (const LimitError& error) {
+    if (!name) throw;
+    throw LimitError(name(position) + ": " + error.what());
+  }
+}
+
+/// One thread's means of answering: the index where there is one, and the data for the rest.
+class Answerer {
+ public:
+  Answerer(const Source& source, Context& context) : source_(&source), context_(&context) {
+    if (const auto* index = dynamic_cast<const StoredIndex*>(&source)) {
+      index_.emplace(*index->sets(), context);
+    }
+  }
+
+  Interval answer(std::string_view text) {
+    formula_.parse(text, source_->dictionary());
+    if (index_ && source_->data() == nullptr) return index_->count(formula_);
+    std::optional<Count> count = index_ ? index_->count_if_easy(formula_) : std::nullopt;
+    if (!count) {
+      if (!data_) data_.emplace(require_covers(*source_, *context_), *context_);
+      count = data_->count(formula_);
+    }
+    return {*count, *count};
+  }
+
+ private:
+  const Source* source_;
+  Context* context_;
+  Formula formula_;
+  std::optional<IndexFormulas> index_;
+  std::optional<DataFormulas> data_;
+};
+
+}  // namespace
+
+std::vector<Interval> query(const Source& source, std::span<const std::string_view> formulas,
+                            Context& context, const FormulaNamer& name) {
+  context.begin_phase("answering");
+  const std::size_t per_task = std::clamp<std::size_t>(formulas.size() / (4 * context.threads()), 1,
+                                                       tuning::kFormulasPerTask);
+  std::vector<Interval> answers(formulas.size());
+  std::vector<std::unique_ptr<Answerer>> answerers(context.threads());
+  try {
+    for_each_run(formulas.size(), per_task, context, [&](Run run, unsigned worker) {
+      if (!answerers[worker]) answerers[worker] = std::make_unique<Answerer>(source, context);
+      if (worker == 0) {
+        context.set_fraction(static_cast<double>(run.first) / static_cast<double>(formulas.size()));
+      }
+      for (std::size_t at = run.first; at < run.end; ++at) {
+        if (at + 2 < run.end) __builtin_prefetch(formulas[at + 2].data());
+        with_name(at, name, [&] { answers[at] = answerers[worker]->answer(formulas[at]); });
+      }
+    });
+  } catch (const UsageError&) {
+    // Another thread may have failed sooner on a later formula, so look for the first.
+    Formula formula;
+    for (std::size_t at = 0; at < formulas.size(); ++at) {
+      with_name(at, name, [&] { formula.parse(formulas[at], source.dictionary()); });
+    }
+    throw;
+  }
+  return answers;
+}
+
+Interval query(const Source& source, std::string_view formula, Context& context) {
+  return Answerer(source, context).answer(formula);
+}
+
+Frame query_frame(std::span<const std::string_view> formulas, std::span<const Interval> answers) {
+  Buffer<Count> lower(answers.size());
+  Buffer<Count> upper(answers.size());
+  std::ranges::transform(answers, lower.begin(), &Interval::lower);
+  std::ranges::transform(answers, upper.begin(), &Interval::upper);
+  Frame frame;
+  frame.columns.push_back({"query", std::vector<std::string>(formulas.begin(), formulas.end())});
+  frame.columns.push_back({"lower", std::move(lower)});
+  frame.columns.push_back({"upper", std::move(upper)});
+  return frame;
+}
+
+Buffer<std::uint64_t> matching_baskets(const Source& source, std::string_view formula,
+                                       Context& context) {
+  Formula parsed;
+  parsed.parse(formula, source.dictionary());
+  return DataFormulas(require_covers(source, context), context).baskets(parsed);
+}
+
+}  // namespace tallyset

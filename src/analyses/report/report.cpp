@@ -1,0 +1,76 @@
+#include "tallyset/report.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "analyses/report/page.hpp"
+#include "analyses/report/sections.hpp"
+
+namespace tallyset {
+namespace report {
+namespace {
+
+Count choose_min_count(const Source& source, Context& context) {
+  // The page runs a dozen searches, which at this many frequent sets take a second or so together.
+  constexpr Count kSetBudget = 100'000;
+  // Findings that rest on fewer baskets would mostly be flukes.
+  constexpr Count kEvidence = 10;
+  const Count floor = std::clamp<Count>(source.basket_count() / 100, 1, kEvidence);
+  return std::max(floor, suggest_min_count(source, kSetBudget, context));
+}
+
+/// Inside a script element only "<" can end the text early, and JSON has it only in strings.
+std::string fill_page(const Json& data) {
+  const std::size_t marker = page().find(kDataMarker);
+  std::string html(page().substr(0, marker));
+  for (const char byte : data) {
+    if (byte == '<') {
+      html += "\\u003c";
+    } else {
+      html += byte;
+    }
+  }
+  return html.append(page().substr(marker + kDataMarker.size()));
+}
+
+}  // namespace
+}  // namespace report
+
+Report make_report(const Source& source, const ReportOptions& options, Context& context) {
+  using report::json_array;
+  using report::json_count;
+  using report::json_flag;
+  Report result;
+  const std::optional<Count> min_count = resolve_threshold(options.threshold, source);
+  result.threshold_chosen = !min_count;
+  result.min_count = min_count ? *min_count : report::choose_min_count(source, context);
+
+  report::Sections sections(source, options, result, context);
+  const std::span<const Count> counts = source.dictionary().counts();
+  // A braced list is evaluated in order, so the dictionary comes after all that mention items.
+  result.html = report::fill_page(report::json_object({
+      {"title", json_string(options.title)},
+      {"command", json_string(options.command)},
+      {"notes", json_array(options.notes, json_string)},
+      {"without", json_array(options.without, json_string)},
+      {"isTable", json_flag(sections.is_table())},
+      {"seesInfrequent", json_flag(sections.sees_infrequent())},
+      {"baskets", json_count(source.basket_count())},
+      {"items", json_count(counts.size())},
+      {"frequentItems", json_count(source.dictionary().frequent_size(result.min_count))},
+      {"occurrences", json_count(std::accumulate(counts.begin(), counts.end(), Count{0}))},
+      {"minCount", json_count(result.min_count)},
+      {"chosen", json_flag(result.threshold_chosen)},
+      {"maxSize", source.stored_max_size() == kUnlimited ? report::kNull
+                                                         : json_count(source.stored_max_size())},
+      {"rules", sections.rules()},
+      {"dependences", sections.dependences()},
+      {"commonItems", sections.common_items()},
+      {"basketSizes", sections.basket_sizes()},
+      {"representations", sections.representations()},
+      {"dictionary", sections.dictionary()},
+  }));
+  return result;
+}
+
+}  // namespace tallyset

@@ -1,0 +1,76 @@
+#include "analyses/sizes/representations.hpp"
+
+#include <array>
+#include <string>
+
+namespace tallyset {
+namespace {
+
+struct Recipe {
+  const char* name;
+  Kind kind;
+  std::size_t depth = kUnlimited;
+  Border border = Border::kNone;
+};
+
+constexpr auto kRecipes = std::to_array<Recipe>({
+    {"frequent sets", Kind::kFrequent},
+    {"closed sets", Kind::kClosed},
+    {"free sets", Kind::kFree, 1, Border::kInfrequent},
+    {"disjunction-free sets", Kind::kFree, 2, Border::kFrequent},
+    {"disjunction-free generators", Kind::kFree, 2, Border::kGenerators},
+    {"generalized disjunction-free sets", Kind::kFree, kUnlimited, Border::kFrequent},
+    {"generalized disjunction-free generators", Kind::kFree, kUnlimited, Border::kGenerators},
+    {"non-derivable itemsets", Kind::kNdi},
+    {"maximal sets", Kind::kMaximal},
+});
+
+std::string options_text(const Recipe& recipe) {
+  std::string text = "--kind " + std::string(kind_name(recipe.kind));
+  if (recipe.kind != Kind::kFree) return text;
+  text += " --depth " + depth_name(recipe.depth);
+  return text + " --border " + std::string(border_name(recipe.border));
+}
+
+}  // namespace
+
+const SetCounts& ResultSizes::of(Kind kind, std::size_t depth, Border border) {
+  const std::tuple key(kind, depth, border);
+  if (const auto known = known_.find(key); known != known_.end()) return known->second;
+  const MinePlan plan{.search = {.kind = kind,
+                                 .min_count = min_count_,
+                                 .depth = depth,
+                                 .border = border,
+                                 .max_size = source_->stored_max_size()}};
+  return known_[key] = count_sets(*source_, plan, *context_);
+}
+
+std::vector<Representation> ResultSizes::representations(InfrequentSets infrequent) {
+  std::vector<Representation> all;
+  for (const Recipe& recipe : kRecipes) {
+    const bool has_infrequent = has_infrequent_sets(recipe.border);
+    if (has_infrequent && (source_->data() == nullptr || infrequent == InfrequentSets::kLeaveOut)) {
+      continue;
+    }
+    // Whether a set is closed or maximal depends on larger sets.
+    const bool looks_up = recipe.kind == Kind::kClosed || recipe.kind == Kind::kMaximal;
+    if (looks_up && source_->stored_max_size() != kUnlimited) continue;
+    all.push_back({recipe.name, options_text(recipe), recipe.kind != Kind::kMaximal,
+                   of(recipe.kind, recipe.depth, recipe.border)});
+    if (recipe.kind == Kind::kFree || recipe.kind == Kind::kNdi) all.back().depth = recipe.depth;
+  }
+  return all;
+}
+
+std::size_t largest_size(const SetCounts& counts) {
+  std::size_t size = counts.by_size.size();
+  while (size > 0 && counts.by_size[size - 1] == "0") --size;
+  return size == 0 ? 0 : size - 1;
+}
+
+std::vector<Representation> compare_representations(const Source& source, Count min_count,
+                                                    Context& context, InfrequentSets infrequent) {
+  return ResultSizes(source, min_count, context).representations(infrequent);
+}
+
+}  // namespace tallyset

@@ -1,0 +1,160 @@
+#include "tallyset/context.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <string>
+#include <system_error>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "base/stopwatch.hpp"
+#include "platform/machine.hpp"
+#include "tallyset/error.hpp"
+
+namespace tallyset {
+namespace {
+
+constexpr std::int64_t kMemoryCheckMicroseconds = 2'000;
+constexpr std::int64_t kProgressMicroseconds = 100'000;
+
+/// The workers of one parallel_for, and the first failure among them.
+struct Team {
+  const Team* enclosing = nullptr;
+  std::atomic<bool> failed{false};
+  std::mutex mutex;
+  std::condition_variable finished;
+  std::size_t ended = 0;
+  std::exception_ptr failure;
+
+  /// Runs `work` as a member of the team.
+  template <typename Work>
+  void attempt(const Work& work);
+};
+
+// Its address also identifies the thread.
+thread_local const Team* current_team = nullptr;
+
+template <typename Work>
+void Team::attempt(const Work& work) {
+  const Team* const outer = std::exchange(current_team, this);
+  try {
+    work();
+  } catch (...) {
+    const std::lock_guard lock(mutex);
+    if (!failure) failure = std::current_exception();
+    failed = true;
+  }
+  current_team = outer;
+}
+
+}  // namespace
+
+Context::Context(ContextOptions options)
+    : options_(std::move(options)),
+      isa_(options_.isa ? *options_.isa : default_isa()),
+      owner_(&current_team),
+      baseline_memory_(private_memory()),
+      memory_limit_(options_.memory_limit),
+      next_memory_check_(microseconds_now() + kMemoryCheckMicroseconds),
+      next_progress_(microseconds_now() + kProgressMicroseconds) {
+  if (options_.threads == 0) options_.threads = usable_cores();
+  if (options_.isa && isa_ > supported_isas().back()) {
+    throw UsageError("this processor does not run " + std::string(isa_name(isa_)));
+  }
+}
+
+void Context::checkpoint() {
+  if (options_.cancel != nullptr && options_.cancel->load(std::memory_order_relaxed)) {
+    throw Interrupted();
+  }
+  for (const Team* team = current_team; team != nullptr; team = team->enclosing) {
+    if (team->failed.load(std::memory_order_relaxed)) throw Interrupted();
+  }
+  const std::int64_t now = microseconds_now();
+  if (now >= next_memory_check_.load(std::memory_order_relaxed)) {
+    next_memory_check_.store(now + kMemoryCheckMicroseconds, std::memory_order_relaxed);
+    if (memory_left() == 0) fail_for_memory(phase_.load());
+  }
+  if (owner_ == &current_team && options_.on_progress && now >= next_progress_) {
+    next_progress_ = now + kProgressMicroseconds;
+    options_.on_progress({phase_.load(), fraction_.load(std::memory_order_relaxed)});
+  }
+}
+
+void Context::begin_phase(const char* phase) {
+  phase_ = phase;
+  set_fraction(-1);
+}
+
+std::size_t Context::memory_limit() {
+  // Found on first use, since a short job never asks. A fifth is left for other programs and for
+  // growth between two checks.
+  if (memory_limit_ == 0) {
+    const std::size_t held = std::max(private_memory(), baseline_memory_) - baseline_memory_;
+    memory_limit_ = std::max(kMebibyte, (obtainable_memory() + held) / 5 * 4);
+  }
+  return memory_limit_;
+}
+
+std::size_t Context::memory_left() {
+  const std::size_t used = std::max(private_memory(), baseline_memory_) - baseline_memory_;
+  // The limit must also hold the program's own code and the growth between two checks.
+  const std::size_t usable = memory_limit() - std::min(memory_limit() / 8, 32 * kMebibyte);
+  return usable - std::min(usable, used);
+}
+
+void Context::require_memory(std::size_t bytes, std::string_view purpose) {
+  if (bytes >= kMebibyte && bytes > memory_left()) fail_for_memory(purpose);
+}
+
+void Context::fail_for_memory(std::string_view purpose) {
+  throw LimitError("not enough memory for " + std::string(purpose) + " within the limit of " +
+                   std::to_string((memory_limit() + kMebibyte - 1) / kMebibyte) +
+                   " MB; raise the threshold, set --max-size, or raise --memory-limit");
+}
+
+void Context::parallel_for(std::size_t tasks,
+                           const std::function<void(std::size_t, unsigned)>& work) {
+  std::atomic<std::size_t> next_task{0};
+  const auto run_tasks = [&](unsigned worker) {
+    for (std::size_t task = next_task++; task < tasks; task = next_task++) {
+      checkpoint();
+      work(task, worker);
+    }
+  };
+  const std::size_t workers = std::min<std::size_t>(threads(), tasks);
+  if (workers <= 1) return run_tasks(0);
+
+  Team team;
+  team.enclosing = current_team;
+  std::vector<std::jthread> helpers;
+  helpers.reserve(workers);
+  try {
+    for (unsigned worker = 1; worker < workers; ++worker) {
+      helpers.emplace_back([&, worker] {
+        team.attempt([&] { run_tasks(worker); });
+        const std::lock_guard lock(team.mutex);
+        ++team.ended;
+        team.finished.notify_one();
+      });
+    }
+  } catch (const std::system_error&) {
+    // The system has no more threads to give; those already started share the work.
+  }
+  team.attempt([&] { run_tasks(0); });
+  // Only this thread reports progress, so it keeps doing so until the last helper is done.
+  const auto helpers_ended = [&] {
+    std::unique_lock lock(team.mutex);
+    return team.finished.wait_for(lock, std::chrono::milliseconds(20),
+                                  [&] { return team.ended == helpers.size(); });
+  };
+  while (!helpers_ended()) team.attempt([&] { checkpoint(); });
+  helpers.clear();
+  if (team.failure) std::rethrow_exception(team.failure);
+}
+
+}  // namespace tallyset

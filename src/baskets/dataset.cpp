@@ -1,0 +1,175 @@
+#include "tallyset/dataset.hpp"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <atomic>
+#include <numeric>
+
+#include "base/tuning.hpp"
+#include "baskets/tally.hpp"
+#include "tallyset/error.hpp"
+
+namespace tallyset {
+namespace {
+
+/// Adds up each label's count, overwrites repeats with kNoValue, and gives each run's number of
+/// items that are left.
+std::vector<std::size_t> count_items(ItemLists& baskets, std::span<const std::size_t> runs,
+                                     std::span<DictionaryEntry> entries, Context& context) {
+  std::vector<std::size_t> kept(runs.size());
+  std::vector<Buffer<Tally>> tallies(context.threads());
+  context.require_memory(std::min(tallies.size(), runs.size()) * entries.size() * sizeof(Tally),
+                         "counting the items");
+  context.parallel_for(runs.size() - 1, [&](std::size_t run, unsigned worker) {
+    tallies[worker].resize(entries.size(), Tally{});
+    const std::span<Tally> tally = tallies[worker];
+    std::size_t fresh = 0;
+    for (std::size_t basket = runs[run]; basket < runs[run + 1]; ++basket) {
+      Item* const end = baskets.items.data() + baskets.offsets[basket + 1];
+      for (Item* code = baskets.items.data() + baskets.offsets[basket]; code != end; ++code) {
+        if (*code < tally.size() && tally[*code].add(static_cast<std::uint32_t>(basket + 1))) {
+          ++fresh;
+        } else if (*code < tally.size() || *code == kNoValue) {
+          *code = kNoValue;
+        } else {
+          throw DataError("a basket holds item " + std::to_string(*code) + ", which has no label");
+        }
+      }
+    }
+    kept[run] = fresh;
+  });
+  for (DictionaryEntry& entry : entries) entry.count = 0;
+  for (const Buffer<Tally>& tally : tallies) {
+    for (std::size_t code = 0; code < tally.size(); ++code)
+      entries[code].count += tally[code].count;
+  }
+  return kept;
+}
+
+/// A copy without the kNoValue entries. Run r's items begin at starts[r].
+ItemLists drop_blanks(const ItemLists& baskets, std::span<const std::size_t> runs,
+                      std::span<const std::size_t> starts, Context& context) {
+  context.require_memory(starts.back() * sizeof(Item) + baskets.size() * sizeof(std::uint64_t),
+                         "the baskets");
+  ItemLists result;
+  result.offsets.resize(baskets.offsets.size());
+  result.items.resize(starts.back());
+  context.parallel_for(runs.size() - 1, [&](std::size_t run, unsigned /*worker*/) {
+    std::size_t next = starts[run];
+    for (std::size_t basket = runs[run]; basket < runs[run + 1]; ++basket) {
+      for (const Item code : baskets[basket]) {
+        if (code != kNoValue) result.items[next++] = code;
+      }
+      result.offsets[basket + 1] = next;
+    }
+  });
+  return result;
+}
+
+/// The finaliser of SplitMix64. Without it, moving an item between baskets would not show in a sum.
+std::uint64_t scramble(std::uint64_t value) {
+  value += 0x9E3779B97F4A7C15U;
+  value = (value ^ (value >> 30U)) * 0xBF58476D1CE4E5B9U;
+  value = (value ^ (value >> 27U)) * 0x94D049BB133111EBU;
+  return value ^ (value >> 31U);
+}
+
+}  // namespace
+
+void check_basket_count(std::size_t baskets) {
+  if (baskets > kMaxBaskets) {
+    throw LimitError("the data has more than the limit of " + std::to_string(kMaxBaskets) +
+                     " baskets or rows; split it, or mine it with Spark");
+  }
+}
+
+Dictionary number_items(std::span<DictionaryEntry> entries, Buffer<Item>& items, Context& context) {
+  // Sorting takes 36 bytes for each label, and later the dictionary takes fewer, besides its text.
+  std::size_t bytes = 0;
+  for (const DictionaryEntry& entry : entries) bytes += entry.label.size() + 36;
+  context.require_memory(bytes, "the labels");
+  if (std::ranges::count(entries, 0, &DictionaryEntry::count) == 0)
+    return Dictionary(entries, &items);
+
+  items.resize(entries.size());
+  Item held = 0;
+  for (std::size_t code = 0; code < entries.size(); ++code) {
+    items[code] = entries[code].count == 0 ? kNoValue : held;
+    if (entries[code].count != 0) entries[held++] = entries[code];
+  }
+  Buffer<Item> numbers;
+  Dictionary dictionary(entries.first(held), &numbers);
+  for (Item& item : items) {
+    if (item != kNoValue) item = numbers[item];
+  }
+  return dictionary;
+}
+
+std::vector<std::size_t> split_lists(const ItemLists& lists) {
+  // The work before a list is its offset plus its position.
+  const auto work_before = [&](const std::uint64_t& offset) {
+    return offset + static_cast<std::size_t>(&offset - lists.offsets.data());
+  };
+  std::vector<std::size_t> runs{0};
+  for (auto next = lists.offsets.begin(); runs.back() < lists.size();) {
+    const std::size_t goal = work_before(*next) + tuning::kItemsPerReadTask;
+    next = std::ranges::lower_bound(next, lists.offsets.end() - 1, goal, {}, work_before);
+    runs.push_back(static_cast<std::size_t>(next - lists.offsets.begin()));
+  }
+  return runs;
+}
+
+Dataset make_dataset(std::span<const DictionaryEntry> labels, ItemLists baskets, Context& context,
+                     ReadSettings settings) {
+  check_basket_count(baskets.size());
+  context.require_memory(labels.size_bytes(), "the labels");
+  std::vector<DictionaryEntry> entries(labels.begin(), labels.end());
+  const std::vector<std::size_t> runs = split_lists(baskets);
+  std::vector<std::size_t> starts = count_items(baskets, runs, entries, context);
+  std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), std::size_t{0});
+  if (starts.back() != baskets.items.size()) baskets = drop_blanks(baskets, runs, starts, context);
+
+  Buffer<Item> items;
+  Dictionary dictionary = number_items(entries, items, context);
+  context.parallel_for(runs.size() - 1, [&](std::size_t run, unsigned /*worker*/) {
+    const auto codes = std::span(baskets.items).subspan(starts[run], starts[run + 1] - starts[run]);
+    for (Item& code : codes) code = items[code];
+  });
+  return {std::move(dictionary), std::move(baskets), std::move(settings)};
+}
+
+Dataset make_dataset(const std::vector<std::vector<std::string>>& baskets) {
+  LabelSet labels;
+  ItemLists lists;
+  for (const std::vector<std::string>& basket : baskets) {
+    for (const std::string& label : basket) lists.items.push_back(labels.add(label));
+    lists.offsets.push_back(lists.items.size());
+  }
+  Context context({.threads = 1});
+  return make_dataset(labels.labels().entries(), std::move(lists), context);
+}
+
+// Index files store the result, so it must never change.
+std::uint64_t fingerprint(const Dictionary& dictionary, const ItemLists& baskets,
+                          Context& context) {
+  Buffer<std::uint64_t> hashes(dictionary.size());
+  for (Item item = 0; item < hashes.size(); ++item) {
+    const std::string_view label = dictionary.label(item);
+    hashes[item] = XXH3_64bits(label.data(), label.size());
+  }
+  const std::vector<std::size_t> runs = split_lists(baskets);
+  std::atomic<std::uint64_t> total{0};
+  context.parallel_for(runs.size() - 1, [&](std::size_t run, unsigned /*worker*/) {
+    std::uint64_t sum = 0;
+    for (std::size_t basket = runs[run]; basket < runs[run + 1]; ++basket) {
+      std::uint64_t labels = 0;
+      for (const Item item : baskets[basket]) labels += hashes[item];
+      sum += scramble(labels);
+    }
+    total += sum;
+  });
+  return total;
+}
+
+}  // namespace tallyset

@@ -1,0 +1,70 @@
+#include "read/cell_meaning.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string>
+
+#include "base/text.hpp"
+#include "read/advice.hpp"
+#include "tallyset/error.hpp"
+
+namespace tallyset::reading {
+namespace {
+
+/// Whether the cell is one of `words`, which are in lower case.
+bool is_one_of(std::string_view cell, std::initializer_list<std::string_view> words) {
+  const auto lower = [](char byte) { return byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte; };
+  return std::ranges::any_of(
+      words, [&](std::string_view word) { return std::ranges::equal(cell, word, {}, lower); });
+}
+
+}  // namespace
+
+std::optional<bool> parse_boolean(std::string_view cell) {
+  if (cell.empty()) return false;
+  if (cell[0] == '0' || cell[0] == '1') {
+    if (cell.size() == 1 || cell.substr(1) == ".0") return cell[0] == '1';
+    const std::optional<double> number = is_digit(cell[1]) ? std::nullopt : parse_number(cell);
+    return number == 0 || number == 1 ? std::optional(number == 1) : std::nullopt;
+  }
+  if (is_one_of(cell, {"false", "no"})) return false;
+  if (is_one_of(cell, {"true", "yes"})) return true;
+  return std::nullopt;
+}
+
+bool read_flag(std::string_view cell, std::string_view name, const ReadOptions& options) {
+  if (const std::optional<bool> flag = parse_boolean(cell)) return *flag;
+  if (is_one_of(cell, {"f", "n"})) return false;
+  if (is_one_of(cell, {"t", "y"})) return true;
+  if (const auto number = read_number(cell, options.decimal_comma); number == 0 || number == 1) {
+    return number == 1;
+  }
+  throw DataError(fmt::format(
+      "the one-hot column {} holds {}, which is not 0/1, true/false or yes/no; correct it, add {}, "
+      "or read the values as categories with {}",
+      quote(name), quote(cell), spell(options, {"ignore", std::string(name)}),
+      spell(options, {"layout", "table"})));
+}
+
+std::optional<double> read_number(std::string_view cell, bool decimal_comma) {
+  if (!decimal_comma) return parse_number(cell);
+  if (cell.find('.') != std::string_view::npos) return std::nullopt;
+  std::string text(cell);
+  std::ranges::replace(text, ',', '.');
+  return parse_number(text);
+}
+
+bool marks_missing(std::string_view cell) {
+  return is_one_of(cell, {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "\\n"});
+}
+
+std::string decimal_mark_advice(std::string_view cell, const ReadOptions& options) {
+  if (read_number(cell, options.decimal_comma) || !read_number(cell, !options.decimal_comma))
+    return "";
+  return (options.decimal_comma ? "if its point is a decimal mark, drop "
+                                : "if its comma is a decimal mark, add ") +
+         spell(options, {"decimal-comma"});
+}
+
+}  // namespace tallyset::reading

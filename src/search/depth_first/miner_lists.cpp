@@ -1,0 +1,84 @@
+// The root, and nodes of sparse rows.
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/buffers.hpp"
+#include "search/depth_first/miner.hpp"
+
+namespace tallyset {
+
+/// Compares, in rough processor cycles, the cost of counting the selection's children on lists
+/// and on a matrix.
+bool Miner::prefers_lists(std::size_t rows) const {
+  const auto candidates = static_cast<double>(selection_.candidates);
+  const auto row_count = static_cast<double>(rows);
+  const double visits =
+      static_cast<double>(selection_.candidate_entries) * row_count / selection_.support;
+  const double row_length = static_cast<double>(selection_.entries) / selection_.support;
+  const double on_lists = visits * (14 + 3 * row_length) + 150 * candidates;
+  const double counted_columns = guarded_ ? selection_.columns : candidates / 2;
+  return on_lists < candidates * counted_columns * (2 + row_count / 256);
+}
+
+void Miner::search_root(const ItemLists& baskets, std::span<const Count> counts, Emitter& emitter) {
+  emitter_ = &emitter;
+  emitter.set_prefix(options_.with);
+  const auto item_limit = static_cast<Item>(counts.size());
+  std::ranges::copy(counts, counts_.begin());
+  for (const auto* removed : {&options_.with, &options_.without}) {
+    for (const Item item : *removed) counts_[std::min(item, item_limit)] = 0;
+  }
+  Buffer<Item> items(item_limit);
+  std::iota(items.begin(), items.end(), 0);
+  Node& root = node_at(0, item_limit);
+  selection_.support = static_cast<std::uint32_t>(baskets.size());
+  if (!select(frequent_columns(item_limit), item_limit, items.data(), root)) return;
+  root.is_root = true;
+
+  const ItemSpan selected(selected_.data(), root.columns);
+  Rows rows = prepare_rows(baskets, item_limit, context_);
+  if (!prefers_lists(rows.size())) {
+    root.matrix = build_matrix(rows, selected, item_limit, projections_, root.storage, context_);
+    return enter_own_matrix(root, rows.size(), 0);
+  }
+  // Items are numbered by falling count, so unless some were left out they are the columns.
+  if (std::ranges::equal(selected, items)) {
+    root.rows = std::move(rows);
+  } else {
+    projection_.select_range(rows, 0, rows.size(), item_limit);
+    projection_.fill_rows(selected, root.rows);
+  }
+  enter_lists(root, projections_, 0);
+}
+
+void Miner::enter_lists(Node& node, std::span<Projection> projections, std::size_t depth) {
+  node.form = Form::kLists;
+  node.row_count = node.rows.size();
+  find_occurrences(node.rows, node.candidates, projections, context_, node.occurrences);
+  expand(node, depth);
+}
+
+void Miner::visit_lists(const Node& node, std::uint32_t child, std::size_t depth) {
+  projection_.select(node.rows, node.occurrences[child], guarded_ ? node.columns : child);
+  const std::span<const ItemCount> frequent = projection_.frequent_items(min_count_);
+  Node& next = node_at(depth, frequent.size());
+  selection_.support = node.supports[child];
+  if (!select(frequent, child, node.items.data(), next)) return;
+
+  const ItemSpan selected(selected_.data(), next.columns);
+  const MatrixShape shape = shape_of(projection_);
+  if (shape.words == 1 && shape.shifts.empty()) {
+    projection_.fill_columns(selected, shape.lay_out(next.masks.data()));
+    enter_word(next, depth);
+  } else if (prefers_lists(projection_.slot_count())) {
+    projection_.fill_rows(selected, next.rows);
+    enter_lists(next, {&projection_, 1}, depth);
+  } else {
+    next.matrix = shape.lay_out(next.columns, next.storage, context_);
+    projection_.fill_columns(selected, next.matrix);
+    enter_own_matrix(next, projection_.slot_count(), depth);
+  }
+}
+
+}  // namespace tallyset

@@ -1,0 +1,143 @@
+#include "search/ranking/best_sets.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <numeric>
+
+#include "base/tuning.hpp"
+
+namespace tallyset {
+namespace {
+
+/// Stops the search.
+struct OverBudget {};
+
+/// Moves to the next rising choice of positions below `limit` in lexicographic order, if any.
+bool next_choice(std::vector<std::size_t>& choice, std::size_t limit) {
+  std::size_t at = choice.size();
+  while (at > 0 && choice[at - 1] == limit - (choice.size() - at) - 1) --at;
+  if (at == 0) return false;
+  std::iota(choice.begin() + static_cast<std::ptrdiff_t>(at) - 1, choice.end(), choice[at - 1] + 1);
+  return true;
+}
+
+/// Grows a buffer only after asking for the memory.
+template <typename T>
+void reserve_more(Buffer<T>& buffer, std::size_t more, Context& context) {
+  if (buffer.size() + more <= buffer.capacity()) return;
+  const std::size_t capacity = 2 * (buffer.size() + more);
+  context.require_memory(capacity * sizeof(T), "the top sets");
+  buffer.reserve(capacity);
+}
+
+}  // namespace
+
+/// Lanes only drop the families of too low a count. The few others wait for the commit, which
+/// knows the latest cut.
+class BestSets::FilterLane final : public Lane {
+ public:
+  explicit FilterLane(BestSets& best) : best_(best) {}
+
+  void prepare(const SetBatch& batch) override {
+    lists_.clear();
+    counts_.clear();
+    seen_ = batch.families.size();
+    const Count lowest = best_.last_count_.load(std::memory_order_relaxed);
+    batch.for_each_family([&](ItemSpan required, ItemSpan optional, std::size_t index) {
+      const Count count = batch.families[index].count;
+      if (count < lowest || count > best_.intake_.max_count) return;
+      lists_.push_back(required);
+      lists_.push_back(optional);
+      counts_.push_back(count);
+    });
+  }
+
+  void commit() override {
+    const std::shared_ptr<const Ranks> ranks = best_.ranks_.covering(lists_.items);
+    for (std::size_t family = 0; family < counts_.size(); ++family) {
+      if (!best_.may_enter(counts_[family], lists_[2 * family].size())) continue;
+      best_.take_family(sorted_list(2 * family, *ranks), sorted_list(2 * family + 1, *ranks),
+                        counts_[family], *ranks);
+    }
+    best_.seen_ += seen_;
+    if (best_.full() && best_.seen_ > best_.intake_.budget) throw OverBudget();
+  }
+
+ private:
+  ItemSpan sorted_list(std::size_t list, const Ranks& ranks) {
+    const std::span items(lists_.items.data() + lists_.offsets[list], lists_[list].size());
+    std::ranges::sort(items, {}, [&](Item item) { return ranks[item]; });
+    return items;
+  }
+
+  BestSets& best_;
+  /// Each family's required items, then its optional ones.
+  ItemLists lists_;
+  std::vector<Count> counts_;
+  std::size_t seen_ = 0;
+};
+
+std::unique_ptr<Sink::Lane> BestSets::open_lane() { return std::make_unique<FilterLane>(*this); }
+
+bool BestSets::offer(const Source& source, const SearchOptions& options, Intake intake) {
+  intake_ = intake;
+  seen_ = 0;
+  SearchOptions sized = options;
+  sized.min_size = intake.min_size;
+  sized.max_size = intake.max_size;
+  sized.bounds = false;
+  try {
+    sets_.stats = source.search(sized, *this, context_);
+    return true;
+  } catch (const OverBudget&) {
+    return false;
+  }
+}
+
+bool BestSets::may_enter(Count count, std::size_t size) const {
+  const Count last = last_count_.load(std::memory_order_relaxed);
+  return size <= intake_.max_size && (count > last || (count == last && size <= last_size_));
+}
+
+// Members of one size compare as their optional items do, so they are taken best first, and a
+// family of 2^40 costs no more than `wanted_` of them.
+void BestSets::take_family(ItemSpan required, ItemSpan optional, Count count, const Ranks& ranks) {
+  std::vector<std::size_t> choice;
+  std::vector<Item> chosen;
+  std::size_t taken = 0;
+  for (std::size_t extra = intake_.min_size - std::min(intake_.min_size, required.size());
+       extra <= optional.size(); ++extra) {
+    choice.resize(extra);
+    std::iota(choice.begin(), choice.end(), 0);
+    do {
+      if (taken++ == wanted_ || !may_enter(count, required.size() + extra)) return;
+      chosen.clear();
+      for (const std::size_t position : choice) chosen.push_back(optional[position]);
+      take_set(required, chosen, count, ranks);
+    } while (next_choice(choice, optional.size()));
+  }
+}
+
+void BestSets::take_set(ItemSpan required, ItemSpan chosen, Count count, const Ranks& ranks) {
+  reserve_more(sets_.sets.items, required.size() + chosen.size(), context_);
+  reserve_more(sets_.sets.offsets, 1, context_);
+  reserve_more(sets_.counts, 1, context_);
+  const auto rank = [&](Item item) { return ranks[item]; };
+  std::ranges::merge(required, chosen, std::back_inserter(sets_.sets.items), {}, rank, rank);
+  sets_.sets.offsets.push_back(sets_.sets.items.size());
+  sets_.counts.push_back(count);
+  if (++seen_ % tuning::kSetsPerTask == 0) context_.checkpoint();
+  if (full() && size() - wanted_ >= std::max(wanted_, tuning::kSetsPerTask)) sorted();
+}
+
+Itemsets& BestSets::sorted() {
+  const Buffer<std::uint32_t> positions = sorted_positions(sets_, ranks_, context_);
+  sets_ = gather(sets_, std::span(positions).first(std::min(wanted_, size())), context_);
+  if (full()) {
+    last_count_.store(sets_.counts.back(), std::memory_order_relaxed);
+    last_size_ = sets_.sets[wanted_ - 1].size();
+  }
+  return sets_;
+}
+
+}  // namespace tallyset

@@ -1,0 +1,134 @@
+#include "tallyset/mine.hpp"
+
+#include <numeric>
+#include <utility>
+
+#include "base/stopwatch.hpp"
+#include "search/ranking/bounds_sink.hpp"
+#include "search/ranking/collector.hpp"
+#include "search/ranking/itemsets.hpp"
+#include "search/ranking/shapes.hpp"
+#include "search/ranking/top.hpp"
+#include "tallyset/error.hpp"
+
+namespace tallyset {
+namespace {
+
+/// A key, a position and a bucket.
+constexpr std::size_t kSortBytesPerSet = 21;
+/// How long an error may take to find the exact size of a result that is too large.
+constexpr double kSecondsToCountForError = 1;
+
+/// Calls `send(sink)` with a sink that sees to the bounds, if the search asks for them.
+template <typename Send>
+void send_with_bounds(const Source& source, const SearchOptions& options, Sink& sink,
+                      Context& context, const Send& send) {
+  if (!options.bounds) return send(sink);
+  BoundsSink bounded(sink, source, options.depth, context);
+  send(bounded);
+}
+
+[[noreturn]] void refuse_to_hold(const Source& source, const MinePlan& plan, std::size_t so_far,
+                                 Context& context) {
+  std::string size = "more than " + std::to_string(so_far - 1);
+  if (plan.top) {
+    size = "up to " + std::to_string(*plan.top);
+  } else if (const auto shapes =
+                 tally_shapes(source, plan.search, {.seconds = kSecondsToCountForError}, context)) {
+    size = sum_shapes(*shapes, plan.search, Detail::kTotal, context).total;
+  }
+  throw LimitError("the result has " + size +
+                   " sets, too many to hold within the memory limit of " +
+                   std::to_string(context.memory_limit() >> 20U) +
+                   " MB; raise the threshold, set --top or --max-size, or choose a smaller --kind");
+}
+
+Itemsets collect_as_listed(const Source& source, const MinePlan& plan,
+                           std::size_t spare_bytes_per_set, LabelRanks& ranks, Context& context) {
+  try {
+    Collector collector(plan.search.bounds, spare_bytes_per_set, context);
+    SearchStats stats = mine(source, {.search = plan.search, .top = plan.top}, collector, context);
+    Stopwatch clock;
+    context.begin_phase("collecting the sets");
+    Itemsets sets = collector.expand(ranks);
+    sets.stats = std::move(stats);
+    sets.stats.phases.push_back({"collect", clock.lap()});
+    return sets;
+  } catch (const Collector::TooLarge& stop) {
+    refuse_to_hold(source, plan, stop.sets_so_far, context);
+  }
+}
+
+/// The whole result as it was listed, and the order to give it in.
+std::pair<Itemsets, Buffer<std::uint32_t>> collect_and_sort(const Source& source,
+                                                            const MinePlan& plan,
+                                                            Context& context) {
+  LabelRanks ranks(source.dictionary());
+  Itemsets sets = collect_as_listed(source, plan, kSortBytesPerSet, ranks, context);
+  Stopwatch clock;
+  context.begin_phase("sorting");
+  Buffer<std::uint32_t> positions = sorted_positions(sets, ranks, context);
+  sets.stats.phases.push_back({"sort", clock.lap()});
+  return {std::move(sets), std::move(positions)};
+}
+
+Itemsets timed_top_sets(const Source& source, const MinePlan& plan, Context& context) {
+  if (*plan.top == 0) return {};
+  Stopwatch clock;
+  Itemsets sets = top_sets(source, plan.search, *plan.top, context);
+  sets.stats.phases = {{"search for the top sets", clock.lap()}};
+  return sets;
+}
+
+}  // namespace
+
+SearchStats mine(const Source& source, const MinePlan& plan, Sink& sink, Context& context) {
+  SearchStats stats;
+  if (!plan.top && !plan.sort) {
+    send_with_bounds(source, plan.search, sink, context,
+                     [&](Sink& next) { stats = source.search(plan.search, next, context); });
+    return stats;
+  }
+  Itemsets sets;
+  Buffer<std::uint32_t> positions;
+  if (plan.top) {
+    sets = timed_top_sets(source, plan, context);
+    positions.resize(sets.counts.size());
+    std::iota(positions.begin(), positions.end(), 0);
+  } else {
+    std::tie(sets, positions) = collect_and_sort(source, plan, context);
+  }
+  Stopwatch clock;
+  send_with_bounds(source, plan.search, sink, context,
+                   [&](Sink& next) { replay(sets, positions, next, context); });
+  sets.stats.phases.push_back({"write", clock.lap()});
+  return std::move(sets.stats);
+}
+
+Itemsets collect_sets(const Source& source, const MinePlan& plan, Context& context) {
+  if (plan.top && !plan.search.bounds) return timed_top_sets(source, plan, context);
+  if (plan.sort && !plan.top) {
+    const auto [sets, positions] = collect_and_sort(source, plan, context);
+    return gather(sets, positions, context);
+  }
+  LabelRanks ranks(source.dictionary());
+  return collect_as_listed(source, plan, 0, ranks, context);
+}
+
+SetCounts count_sets(const Source& source, const MinePlan& plan, Context& context, Detail detail) {
+  Shapes shapes;
+  if (plan.top) {
+    Itemsets sets = timed_top_sets(source, plan, context);
+    for (std::size_t set = 0; set < sets.counts.size(); ++set) {
+      const std::size_t size = sets.sets[set].size();
+      while (shapes.counts.size() <= size) shapes.counts.push_back({shapes.counts.size(), 0, 0});
+      ++shapes.counts[size].families;
+    }
+    shapes.stats = std::move(sets.stats);
+  } else {
+    shapes = tally_shapes(source, plan.search, {}, context).value();
+  }
+  return sum_shapes(shapes, plan.search, detail, context);
+}
+
+}  // namespace tallyset

@@ -1,0 +1,104 @@
+#include <algorithm>
+#include <string>
+
+#include "base/text.hpp"
+#include "baskets/items.hpp"
+#include "tallyset/error.hpp"
+#include "tallyset/mine.hpp"
+
+namespace tallyset {
+namespace {
+
+constexpr std::size_t kDefaultTop = 50;
+
+/// The option whose meaning depends on a threshold, or nothing.
+std::string_view needing_threshold(const MineOptions& options) {
+  if (options.kind == Kind::kMaximal) return "--kind maximal";
+  if (options.border != Border::kNone) return "--border";
+  return options.count ? "--count" : "";
+}
+
+}  // namespace
+
+void check_mine_options(const MineOptions& options) {
+  check_threshold(options.threshold);
+  if (options.border != Border::kNone && options.kind != Kind::kFree) {
+    throw UsageError("--border goes with --kind free only");
+  }
+  const bool deduces = options.kind == Kind::kNdi || options.kind == Kind::kFree || options.bounds;
+  if (options.depth && !deduces) {
+    throw UsageError("--depth goes with --kind ndi, --kind free or --bounds only");
+  }
+  if (options.depth == 0U) throw UsageError("--depth must be at least 1");
+  if (options.top == 0U) throw UsageError("--top must be at least 1");
+  if (const std::size_t least = options.min_size.value_or(1); least > options.max_size) {
+    throw UsageError("--min-size " + std::to_string(least) + " is above --max-size " +
+                     std::to_string(options.max_size) + ", so no set could be listed");
+  }
+  for (const std::string& label : options.with) {
+    if (std::ranges::find(options.without, label) != options.without.end()) {
+      throw UsageError(quote(label) + " is given to both --with and --without; keep one");
+    }
+  }
+}
+
+MinePlan plan_mining(const Source& source, const MineOptions& options, Context& context) {
+  check_mine_options(options);
+  MinePlan plan{
+      .search = {.kind = options.kind,
+                 .depth = options.depth.value_or(options.kind == Kind::kFree ? 1 : kUnlimited),
+                 .border = options.border,
+                 .min_size = options.min_size.value_or(1),
+                 .max_size = options.max_size,
+                 .with = find_items(source.dictionary(), options.with),
+                 .without = find_items(source.dictionary(), options.without),
+                 .bounds = options.bounds},
+      .top = options.top,
+      .sort = options.sort};
+  if (const std::optional<Count> min_count = resolve_threshold(options.threshold, source)) {
+    plan.search.min_count = *min_count;
+    return plan;
+  }
+  if (const std::string_view what = needing_threshold(options); !what.empty()) {
+    throw UsageError(missing_threshold_message(what, source, context));
+  }
+  plan.search.min_size = options.min_size.value_or(std::min<std::size_t>(2, options.max_size));
+  plan.top_by_default = !options.top;
+  plan.top = options.top.value_or(kDefaultTop);
+  return plan;
+}
+
+std::string empty_result_hint(const Source& source, const MinePlan& plan) {
+  const SearchOptions& search = plan.search;
+  const Dictionary& dictionary = source.dictionary();
+  const auto share_of = [&](Item item) {
+    return quote(dictionary.label(item)) + " is in " + std::to_string(dictionary.counts()[item]) +
+           " of " + count_of(source.basket_count(), "basket");
+  };
+  const std::string too_few =
+      ", below the min count of " + std::to_string(search.min_count) + "; lower the threshold";
+  Item best = 0;
+  while (std::ranges::find(search.without, best) != search.without.end()) ++best;
+  if (best >= dictionary.size()) return "there are no items to mine";
+  if (dictionary.counts()[best] < search.min_count) {
+    return "the most frequent item " + share_of(best) + too_few;
+  }
+  for (const Item item : search.with) {
+    if (dictionary.counts()[item] < search.min_count) return share_of(item) + too_few;
+  }
+  std::vector<std::string> remedies;
+  if (search.min_count > std::max<Count>(1, source.stored_min_count())) {
+    remedies.emplace_back("a lower threshold");
+  }
+  if (search.min_size > 1) remedies.emplace_back("a lower --min-size");
+  if (search.max_size != kUnlimited) remedies.emplace_back("a higher --max-size");
+  if (!search.with.empty()) remedies.emplace_back("fewer --with items");
+  if (search.kind != Kind::kFrequent) remedies.emplace_back("--kind frequent");
+  std::string hint = "no set meets the request";
+  for (std::size_t i = 0; i < remedies.size(); ++i) {
+    hint.append(i == 0 ? "; try " : i + 1 == remedies.size() ? " or " : ", ").append(remedies[i]);
+  }
+  return hint;
+}
+
+}  // namespace tallyset

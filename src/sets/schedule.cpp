@@ -1,0 +1,253 @@
+#include "sets/schedule.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <iterator>
+#include <utility>
+
+#include "base/stopwatch.hpp"
+#include "base/tuning.hpp"
+
+namespace tallyset {
+namespace {
+
+/// Unwinds a worker after another one has failed.
+struct Stopped {};
+
+/// Whether `holds` came true within a short busy wait.
+template <typename Condition>
+bool spin_until(const Condition& holds) {
+  if (holds()) return true;
+  for (const auto end = microseconds_now() + tuning::kSpinMicroseconds; microseconds_now() < end;) {
+    if (holds()) return true;
+  }
+  return false;
+}
+
+std::size_t bytes_of(const OwnedBatch& batch) {
+  return batch.families.capacity() * sizeof(Family) + batch.items.capacity() * sizeof(Item) +
+         batch.bounds.capacity() * sizeof(Interval);
+}
+
+}  // namespace
+
+Schedule::Schedule(Sink& sink, SizeFilter sizes, Context& context)
+    : sink_(sink),
+      sizes_(sizes),
+      context_(context),
+      current_(context.threads()),
+      spares_(context.threads()) {}
+
+void Schedule::run(std::size_t task_count, const Task& task) {
+  if (task_count == 0) return;
+  task_count_ = task_count;
+  // The first turn needs no locks and starts no threads, and a small job ends within it.
+  only_lane_ = sink_.open_lane();
+  current_[0] = segments_.insert(segments_.end(), {.open = true});
+  Emitter emitter(*this, 0, sizes_, sink_.takes_whole_families());
+  emitter.begin_turn();
+  std::size_t done = 0;
+  while (done < task_count && !emitter.should_fork(tuning::kTaskNanoseconds)) {
+    task(done++, emitter);
+    context_.set_fraction(static_cast<double>(done) / static_cast<double>(task_count));
+  }
+  emitter.flush();
+  current_[0]->open = false;
+  if (done == task_count && segments_.size() == 1) return;
+
+  if (only_lane_) spares_[0].lanes.push_back(std::move(only_lane_));
+  held_limit_ = std::min(tuning::kHeldBytes, context_.memory_limit() / 16);
+  const auto root = std::make_shared<Range>(Range{std::make_shared<const Task>(std::cref(task))});
+  root_ = root.get();
+  if (done < task_count) {
+    segments_.push_back({.range = root, .begin = done, .end = task_count});
+    ++waiting_ranges_;
+  }
+  context_.parallel_for(context_.threads(), [this](std::size_t /*task*/, unsigned worker) {
+    try {
+      work(worker);
+    } catch (const Stopped&) {
+      return;
+    } catch (...) {
+      const Lock lock(mutex_);
+      stopped_ = true;
+      announce_change();
+      throw;
+    }
+  });
+}
+
+void Schedule::checkpoint() {
+  if (stopped_.load(std::memory_order_relaxed)) throw Stopped();
+  context_.checkpoint();
+}
+
+void Schedule::work(unsigned worker) {
+  Emitter emitter(*this, worker, sizes_, sink_.takes_whole_families());
+  Lock lock(mutex_);
+  for (drain(worker, lock); !segments_.empty(); drain(worker, lock)) {
+    const auto waiting = next_waiting();
+    if (waiting == segments_.end()) {
+      wait(lock);
+    } else {
+      run_piece(waiting, emitter, lock);
+    }
+  }
+  announce_change();
+}
+
+Schedule::Segments::iterator Schedule::next_waiting() {
+  // With much output held, only work near the front helps to release it.
+  std::size_t reach =
+      held_bytes_ > held_limit_ ? 4 * std::size_t{context_.threads()} : segments_.size();
+  for (auto segment = segments_.begin(); segment != segments_.end() && reach > 0; ++segment) {
+    if (segment->range) return segment;
+    --reach;
+  }
+  return segments_.end();
+}
+
+void Schedule::run_piece(Segments::iterator waiting, Emitter& emitter, Lock& lock) {
+  const unsigned worker = emitter.worker();
+  const std::shared_ptr<Range> range = waiting->range;
+  const std::size_t begin = waiting->begin;
+  const std::size_t end = std::min(waiting->end, begin + range->grain);
+  current_[worker] = segments_.insert(waiting, {.open = true});
+  waiting->begin = end;
+  if (end == waiting->end) {
+    segments_.erase(waiting);
+    --waiting_ranges_;
+  }
+  if (range.get() == root_) {
+    context_.set_fraction(static_cast<double>(begin) / static_cast<double>(task_count_));
+  }
+  lock.unlock();
+
+  checkpoint();
+  const std::int64_t start = microseconds_now();
+  emitter.begin_turn();
+  std::size_t next = begin;
+  do {
+    (*range->task)(next++, emitter);
+  } while (next < end && !emitter.should_fork(tuning::kTaskNanoseconds));
+  const bool brief = microseconds_now() - start < tuning::kTurnMicroseconds / 4;
+  emitter.flush();
+
+  lock.lock();
+  range->grain = brief ? 2 * (end - begin) : std::max<std::size_t>(1, (next - begin) * 3 / 4);
+  if (next < end) insert_range(worker, {.range = range, .begin = next, .end = end});
+  current_[worker]->open = false;
+  if (current_[worker]->batches.empty()) segments_.erase(current_[worker]);
+  announce_change();
+}
+
+void Schedule::insert(unsigned worker, std::size_t begin, std::size_t end,
+                      std::shared_ptr<const Task> task) {
+  auto range = std::make_shared<Range>(Range{std::move(task)});
+  const Lock lock(mutex_);
+  // From here on the first turn's batches, too, must wait for those of the new tasks.
+  if (only_lane_) spares_[0].lanes.push_back(std::move(only_lane_));
+  insert_range(worker, {.range = std::move(range), .begin = begin, .end = end});
+  announce_change();
+}
+
+void Schedule::insert_range(unsigned worker, Segment waiting) {
+  const Segments::iterator open = current_[worker];
+  if (!open->batches.empty()) segments_.insert(open, Segment())->batches.swap(open->batches);
+  segments_.insert(open, std::move(waiting));
+  ++waiting_ranges_;
+}
+
+void Schedule::submit(unsigned worker, OwnedBatch& batch) {
+  checkpoint();
+  if (only_lane_) {
+    only_lane_->prepare(batch.view());
+    only_lane_->commit();
+    return;
+  }
+  Lock lock(mutex_);
+  const Segments::iterator open = current_[worker];
+  std::list<OwnedBatch>* spare = &spares_[worker].batches;
+  for (std::size_t other = 0; spare->empty() && other < spares_.size(); ++other) {
+    spare = &spares_[other].batches;
+  }
+  if (spare->empty()) spare->emplace_back();
+  std::swap(batch, spare->front());
+  held_bytes_ += bytes_of(spare->front());
+  open->batches.splice(open->batches.end(), *spare, spare->begin());
+  // A worker behind waiting tasks goes on, since it may be the only one left to run them.
+  const auto must_wait = [&] {
+    return held_bytes_ > 2 * held_limit_ && !open->batches.empty() && !segments_.front().range;
+  };
+  for (drain(worker, lock); must_wait(); drain(worker, lock)) wait(lock);
+}
+
+void Schedule::drain(unsigned worker, Lock& lock) {
+  while (!segments_.empty()) {
+    Segment& front = segments_.front();
+    if (front.batches.empty()) {
+      if (front.open || front.range) return;
+      segments_.pop_front();
+      continue;
+    }
+    Spares& spares = spares_[worker];
+    if (spares.lanes.empty()) {
+      const auto is_own = [&](const Slot& used) { return used.worker == worker; };
+      if (std::cmp_greater_equal(std::ranges::count_if(slots_, is_own), tuning::kLanesPerThread))
+        return;
+      spares.lanes.push_back(sink_.open_lane());
+    }
+    Slot& slot = slots_.emplace_back(Slot{std::move(spares.lanes.back()), worker});
+    spares.lanes.pop_back();
+    std::list<OwnedBatch> taken;
+    taken.splice(taken.begin(), front.batches, front.batches.begin());
+    if (!front.batches.empty()) announce_change();
+    lock.unlock();
+    checkpoint();
+    slot.lane->prepare(taken.front().view());
+    lock.lock();
+    slot.prepared = true;
+    held_bytes_ -= bytes_of(taken.front());
+    spares.batches.splice(spares.batches.begin(), taken);
+    commit_prepared(lock);
+  }
+}
+
+void Schedule::commit_prepared(Lock& lock) {
+  if (committing_) return;
+  committing_ = true;
+  while (!slots_.empty() && slots_.front().prepared) {
+    Sink::Lane& lane = *slots_.front().lane;
+    lock.unlock();
+    lane.commit();
+    lock.lock();
+    spares_[slots_.front().worker].lanes.push_back(std::move(slots_.front().lane));
+    slots_.pop_front();
+    announce_change();
+  }
+  committing_ = false;
+}
+
+void Schedule::announce_change() {
+  ++changes_;
+  if (sleepers_ > 0) changed_.notify_all();
+}
+
+void Schedule::wait(Lock& lock) {
+  const std::uint64_t seen = changes_;
+  const auto has_changed = [&] { return changes_ != seen || stopped_; };
+  lock.unlock();
+  const bool changed = spin_until(has_changed);
+  checkpoint();
+  lock.lock();
+  if (changed) return;
+  ++sleepers_;
+  changed_.wait_for(lock, std::chrono::milliseconds(20), has_changed);
+  --sleepers_;
+}
+
+void Schedule::PatientMutex::lock() {
+  if (!spin_until([this] { return mutex_.try_lock(); })) mutex_.lock();
+}
+
+}  // namespace tallyset

@@ -1,0 +1,164 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/runs.hpp"
+#include "base/tuning.hpp"
+#include "baskets/items.hpp"
+#include "sources/index/rule_finder.hpp"
+#include "sources/index/stored_index.hpp"
+#include "sources/index/trie_collector.hpp"
+#include "tallyset/error.hpp"
+#include "tallyset/index.hpp"
+
+namespace tallyset {
+namespace {
+
+/// The kind, depth and border that `options` ask for, with their defaults.
+IndexInfo representation_of(const MineOptions& options) {
+  const bool is_free = options.kind == Kind::kFree;
+  return {.kind = options.kind,
+          .depth = options.depth.value_or(is_free ? 1 : kUnlimited),
+          .border = is_free && options.border == Border::kNone ? Border::kFrequent : options.border,
+          // A small set may take its count from a closed set of any size.
+          .max_size = options.kind == Kind::kClosed ? kUnlimited : options.max_size};
+}
+
+[[noreturn]] void refuse_lossy(std::string_view request, std::string_view loss) {
+  throw UsageError(fmt::format("an index is lossless, and {} is lossy: {}", request, loss));
+}
+
+Count require_threshold(const Source& source, const Threshold& threshold, Context& context) {
+  if (const auto count = resolve_threshold(threshold, source)) return *count;
+  if (source.data() == nullptr) throw UsageError("an index needs a threshold; give -c or -s");
+  throw UsageError(missing_threshold_message("an index", source, context));
+}
+
+/// Gives `head` the source's items less those of `without`, and returns each item's new number.
+Buffer<Item> keep_items(const Source& source, ItemSpan without, IndexHead& head) {
+  const Dictionary& all = source.dictionary();
+  if (const auto* index = dynamic_cast<const Index*>(&source)) {
+    head.info.without = index->info().without;
+  }
+  Buffer<Item> numbers(all.size(), 0);
+  std::vector<DictionaryEntry> kept;
+  for (Item item = 0; item < all.size(); ++item) {
+    if (std::ranges::binary_search(without, item)) {
+      head.info.without.emplace_back(all.label(item));
+    } else {
+      numbers[item] = static_cast<Item>(kept.size());
+      kept.push_back({all.label(item), all.type(item), all.counts()[item]});
+    }
+  }
+  std::ranges::sort(head.info.without);
+  head.dictionary = without.empty() ? all : Dictionary(kept);
+  return numbers;
+}
+
+/// Follows the nodes of one level in order, and keeps their items.
+class PathCursor {
+ public:
+  PathCursor(const SetTrie& trie, SetTrie::Node start) : trie_(&trie) {
+    trie.path(start, items_);
+    for (std::size_t size = 0; size <= items_.size(); ++size) {
+      nodes_.push_back(*trie.find(ItemSpan(items_).first(size)));
+    }
+  }
+
+  ItemSpan move_to(std::uint32_t index) {
+    nodes_.back().index = index;
+    for (std::size_t size = items_.size(); size > 0; --size) {
+      items_[size - 1] = trie_->item(nodes_[size]);
+      SetTrie::Node& parent = nodes_[size - 1];
+      if (nodes_[size].index < trie_->children(parent).end) break;
+      while (nodes_[size].index >= trie_->children(parent).end) ++parent.index;
+    }
+    return items_;
+  }
+
+ private:
+  const SetTrie* trie_;
+  std::vector<Item> items_;
+  std::vector<SetTrie::Node> nodes_;
+};
+
+/// Replaces kHintRuleWanted by the rule, which a first encoding of the sets lets us look up.
+void add_rules(const IndexHead& head, std::vector<PlainLevel>& levels, Context& context) {
+  const std::string draft = encode_index(head, levels);
+  const SetTrie trie = decode_index(draft, "the new index", context).trie;
+  for (std::uint32_t size = 1; size < levels.size(); ++size) {
+    const std::span hints(levels[size].hints);
+    for_each_run(hints.size(), tuning::kSetsPerRuleTask, context,
+                 [&](Run run, unsigned /*worker*/) {
+                   const auto begin = static_cast<std::uint32_t>(run.first);
+                   RuleFinder finder(trie, head.info.depth, context.isa());
+                   PathCursor cursor(trie, {size, begin});
+                   for (std::uint32_t index = begin; index < run.end; ++index) {
+                     if (hints[index] == kHintRuleWanted)
+                       hints[index] = finder.rule(cursor.move_to(index)) << 1U;
+                   }
+                 });
+  }
+}
+
+}  // namespace
+
+void check_index_options(const MineOptions& options) {
+  if (options.kind == Kind::kMaximal) {
+    refuse_lossy("--kind maximal", "it loses the counts of subsets; use --kind ndi or closed");
+  }
+  if (options.top) refuse_lossy("--top", "it drops sets; give a threshold with -c or -s");
+  if (!options.with.empty()) refuse_lossy("--with", "it drops sets; give it to `mine` later");
+  if (options.min_size.value_or(1) > 1) {
+    refuse_lossy("--min-size", "it drops sets; give it to `mine` later");
+  }
+  if (options.max_size == 0) throw UsageError("--max-size of an index must be at least 1");
+  MineOptions unbounded = options;
+  unbounded.bounds = false;
+  check_mine_options(unbounded);
+  if (const IndexInfo info = representation_of(options);
+      !is_lossless(info.kind, info.depth, info.border)) {
+    refuse_lossy("--border infrequent at depth 2 or more",
+                 "it loses the counts of the frequent border; use --border frequent, generators or "
+                 "all");
+  }
+}
+
+std::shared_ptr<const Index> build_index(const Source& source, const MineOptions& options,
+                                         Context& context) {
+  check_index_options(options);
+  IndexHead head{representation_of(options), source.basket_count(), {}, source.settings()};
+  if (head.basket_count > low_bits(kMaxFieldBits)) {
+    throw LimitError("an index holds fewer than 2^56 baskets");
+  }
+  IndexInfo& info = head.info;
+  info.min_count = require_threshold(source, options.threshold, context);
+  if (info.kind != Kind::kClosed && info.max_size == kUnlimited) {
+    info.max_size = source.stored_max_size();
+  }
+
+  // The frequent border adds to the non-derivable sets just those that kHintMark points to.
+  const bool has_rules = info.kind == Kind::kNdi || info.kind == Kind::kFree;
+  SearchOptions search{.kind = has_rules ? Kind::kFree : info.kind,
+                       .min_count = info.min_count,
+                       .depth = info.depth,
+                       .border = info.kind == Kind::kNdi ? Border::kFrequent : info.border,
+                       .max_size = info.max_size,
+                       .without = find_items(source.dictionary(), options.without),
+                       .bounds = has_rules};
+  const Buffer<Item> numbers = keep_items(source, search.without, head);
+
+  std::vector<PlainLevel> levels;
+  {
+    TrieCollector collector(head, numbers, context);
+    source.search(search, collector, context);
+    context.begin_phase("writing the index");
+    info.sets_by_size = collector.sets_by_size();
+    levels = collector.take_levels();
+  }
+  info.fingerprint = source.fingerprint(context);
+  if (has_rules) add_rules(head, levels, context);
+  return index_from_bytes(encode_index(head, levels), context, "the new index");
+}
+
+}  // namespace tallyset

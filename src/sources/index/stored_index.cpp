@@ -1,0 +1,146 @@
+#include "sources/index/stored_index.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
+#include "sources/index/counters.hpp"
+#include "sources/index/index_reader.hpp"
+#include "sources/index/list_graph.hpp"
+#include "sources/index/support_graph.hpp"
+#include "tallyset/error.hpp"
+
+namespace tallyset {
+namespace {
+
+bool lists_infrequent(const SearchOptions& options) {
+  return options.kind == Kind::kFree && has_infrequent_sets(options.border);
+}
+
+/// The size of the largest sets whose counts the search reads. Telling whether a set is closed or
+/// maximal takes its supersets.
+std::size_t size_read_by(const SearchOptions& options) {
+  const bool reads_supersets = options.kind == Kind::kClosed || options.kind == Kind::kMaximal;
+  return reads_supersets && options.max_size != kUnlimited ? options.max_size + 1
+                                                           : options.max_size;
+}
+
+void require_determined(const StoredIndex& index, const SearchOptions& options) {
+  resolve_threshold({.min_count = options.min_count}, index);
+  if (lists_infrequent(options)) {
+    require_infrequent_counts(index, fmt::format("--border {}", border_name(options.border)));
+  }
+  const std::size_t stored = index.info().max_size;
+  if (size_read_by(options) > stored) {
+    const bool reads_supersets = size_read_by({.kind = options.kind, .max_size = 1}) > 1;
+    const std::size_t listed = stored - (reads_supersets ? 1 : 0);
+    // Other commands search too, so the kind is named only where it lowers the size.
+    throw UsageError(fmt::format(
+        "the index is lossless up to {}{}; {}use the data", count_of(stored, "item"),
+        reads_supersets
+            ? fmt::format(", and {} sets depend on their supersets", kind_name(options.kind))
+            : "",
+        listed == 0 ? "" : fmt::format("pass --max-size {}, or ", listed)));
+  }
+}
+
+/// `data` less the items that the index was built without, which leaves the index's numbering.
+std::shared_ptr<const Dataset> drop_items(const Dataset& data, const Dictionary& kept,
+                                          Context& context) {
+  std::vector<DictionaryEntry> labels;
+  std::vector<bool> stays;
+  for (Item item = 0; item < data.dictionary().size(); ++item) {
+    labels.push_back({data.dictionary().label(item), data.dictionary().type(item)});
+    stays.push_back(kept.find(labels.back().label).has_value());
+  }
+  context.require_memory(data.baskets().items.size() * sizeof(Item), "a copy of the data");
+  ItemLists baskets;
+  for (std::size_t basket = 0; basket < data.basket_count(); ++basket) {
+    for (const Item item : data.baskets()[basket]) {
+      if (stays[item]) baskets.items.push_back(item);
+    }
+    baskets.offsets.push_back(baskets.items.size());
+  }
+  return std::make_shared<Dataset>(
+      make_dataset(labels, std::move(baskets), context, data.settings()));
+}
+
+[[noreturn]] void refuse_data(std::string_view difference) {
+  throw DataError(fmt::format(
+      "the index was not built from this data: {}; give the same data, read with the same options",
+      difference));
+}
+
+}  // namespace
+
+SearchStats StoredIndex::search(const SearchOptions& options, Sink& sink, Context& context) const {
+  if (data_) return data_->search(options, sink, context);
+  require_determined(*this, options);
+  const GraphOptions graph_options{options.min_count, size_read_by(options), options.without};
+  if (options.kind == Kind::kNdi || options.kind == Kind::kFree) {
+    // The graph is the size of the generators, so it suits the searches that list that many.
+    const bool by_graph = sets_->is_closed() ||
+                          (options.depth == 1 && info().depth > 1 && !lists_infrequent(options));
+    const std::unique_ptr<Counter> counter =
+        by_graph ? make_graph_counter(*sets_, graph_options, context)
+                 : make_trie_counter(*sets_, options.depth, context);
+    return search_levels(dictionary().counts(), basket_count(), *counter, options, sink, context);
+  }
+  Stopwatch clock;
+  SearchStats stats;
+  const SupportGraph graph = derive_graph(*sets_, graph_options, context);
+  stats.phases.push_back({"derive", clock.lap()});
+  list_graph(graph, options, sink, context);
+  stats.phases.push_back({"list", clock.lap()});
+  return stats;
+}
+
+std::unique_ptr<SupportReader> StoredIndex::open_reader(Context& context) const {
+  if (data_) return data_->open_reader(context);
+  return std::make_unique<IndexReader>(*sets_, context);
+}
+
+std::unique_ptr<Counter> StoredIndex::open_counter(Count min_count, Context& context) const {
+  if (data_) return data_->open_counter(min_count, context);
+  resolve_threshold({.min_count = min_count}, *this);
+  if (sets_->is_closed()) return make_graph_counter(*sets_, {.min_count = min_count}, context);
+  // The caller may go on past any rule, as the chi-squared search does.
+  return make_trie_counter(*sets_, 0, context);
+}
+
+void require_infrequent_counts(const Source& source, std::string_view need) {
+  const auto* index = dynamic_cast<const Index*>(&source);
+  if (index == nullptr || source.data() != nullptr || index->info().stores_infrequent()) return;
+  // A negative rule can need sets beyond any border, so only a border is sure to be served by one.
+  throw UsageError(fmt::format(
+      "{} needs the counts of infrequent sets, which this index did not store; add --data{}", need,
+      need.starts_with("--border") ? ", or build the index with --kind free --border all" : ""));
+}
+
+std::shared_ptr<const Index> index_from_bytes(std::string bytes, Context& context,
+                                              std::string_view name) {
+  const auto owner = std::make_shared<const std::string>(std::move(bytes));
+  return std::make_shared<StoredIndex>(std::make_shared<StoredSets>(owner, *owner, name, context));
+}
+
+std::shared_ptr<const Source> attach_data(std::shared_ptr<const Index> index,
+                                          std::shared_ptr<const Dataset> data, Context& context) {
+  const auto stored = std::static_pointer_cast<const StoredIndex>(std::move(index));
+  const IndexInfo& info = stored->info();
+  if (data->basket_count() != stored->basket_count()) {
+    refuse_data(fmt::format("it has {}, and the index {}", count_of(data->basket_count(), "basket"),
+                            stored->basket_count()));
+  }
+  if (fingerprint(data->dictionary(), data->baskets(), context) != info.fingerprint) {
+    refuse_data("its baskets have another fingerprint");
+  }
+  if (!info.without.empty()) data = drop_items(*data, stored->dictionary(), context);
+  if (!std::ranges::equal(data->dictionary().counts(), stored->dictionary().counts())) {
+    refuse_data("its items have other counts");
+  }
+  return std::make_shared<StoredIndex>(stored->sets(), make_source(std::move(data)));
+}
+
+}  // namespace tallyset

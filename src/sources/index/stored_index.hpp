@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "sources/index/stored_sets.hpp"
+#include "tallyset/index.hpp"
+
+namespace tallyset {
+
+/// The one implementation of Index, with or without its data.
+class StoredIndex final : public Index {
+ public:
+  explicit StoredIndex(std::shared_ptr<const StoredSets> sets,
+                       std::shared_ptr<const Source> data = nullptr)
+      : sets_(std::move(sets)), data_(std::move(data)) {}
+
+  [[nodiscard]] const std::shared_ptr<const StoredSets>& sets() const { return sets_; }
+  /// Null unless data is attached. It has the index's dictionary.
+  [[nodiscard]] const Source* data_source() const { return data_.get(); }
+
+  [[nodiscard]] const IndexInfo& info() const override { return sets_->info(); }
+  [[nodiscard]] std::string_view bytes() const override { return sets_->bytes(); }
+  [[nodiscard]] const Dictionary& dictionary() const override { return sets_->head().dictionary; }
+  [[nodiscard]] Count basket_count() const override { return sets_->basket_count(); }
+  [[nodiscard]] const ReadSettings& settings() const override { return sets_->head().settings; }
+  [[nodiscard]] std::uint64_t fingerprint(Context& /*context*/) const override {
+    return info().fingerprint;
+  }
+  [[nodiscard]] const Dataset* data() const override { return data_ ? data_->data() : nullptr; }
+  [[nodiscard]] Count stored_min_count() const override { return info().min_count; }
+  [[nodiscard]] std::size_t stored_max_size() const override {
+    return data_ ? kUnlimited : info().max_size;
+  }
+
+  SearchStats search(const SearchOptions& options, Sink& sink, Context& context) const override;
+  [[nodiscard]] std::unique_ptr<SupportReader> open_reader(Context& context) const override;
+  [[nodiscard]] std::unique_ptr<Counter> open_counter(Count min_count,
+                                                      Context& context) const override;
+
+ private:
+  std::shared_ptr<const StoredSets> sets_;
+  std::shared_ptr<const Source> data_;
+};
+
+}  // namespace tallyset

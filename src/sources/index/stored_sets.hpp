@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string_view>
+
+#include "sources/index/file_format.hpp"
+#include "sources/index/rule_finder.hpp"
+
+namespace tallyset {
+
+/// The checked content of an index, and what its representation means.
+class StoredSets {
+ public:
+  /// `owner` keeps `bytes` alive.
+  StoredSets(std::shared_ptr<const void> owner, std::string_view bytes, std::string_view name,
+             Context& context)
+      : owner_(std::move(owner)), bytes_(bytes), index_(decode_index(bytes, name, context)) {}
+
+  [[nodiscard]] std::string_view bytes() const { return bytes_; }
+  [[nodiscard]] const IndexHead& head() const { return index_.head; }
+  [[nodiscard]] const IndexInfo& info() const { return head().info; }
+  [[nodiscard]] const SetTrie& trie() const { return index_.trie; }
+  [[nodiscard]] Count basket_count() const { return head().basket_count; }
+  [[nodiscard]] Count min_count() const { return info().min_count; }
+  [[nodiscard]] std::span<const Count> item_counts() const { return head().dictionary.counts(); }
+
+  /// Closed sets are the only kind that lacks subsets of its sets.
+  [[nodiscard]] bool is_closed() const { return info().kind == Kind::kClosed; }
+
+  /// Whether it holds the border's generators, so that the rest of the border has rules of depth 1.
+  [[nodiscard]] bool keeps_generators() const {
+    return info().border == Border::kGenerators || info().border == Border::kInfrequent;
+  }
+
+  /// Whether a set that is not stored may be frequent though it extends the free set of `parent`
+  /// and all its strict subsets are free.
+  [[nodiscard]] bool may_hide_children(SetTrie::Node parent) const {
+    return keeps_generators() || (trie().hint(parent) & kHintMark) != 0;
+  }
+
+  /// A node whose count is the support of `items`, which fall, and whose path holds them all.
+  /// Nothing when they are infrequent. For closed sets only.
+  [[nodiscard]] std::optional<SetTrie::Node> closed_superset(ItemSpan items,
+                                                             Context& context) const;
+
+ private:
+  /// For each node, bit i % 64 for each item i below it. Built on first use.
+  [[nodiscard]] std::span<const std::uint64_t> signatures(Context& context) const;
+
+  std::shared_ptr<const void> owner_;
+  std::string_view bytes_;
+  DecodedIndex index_;
+  mutable std::mutex signatures_mutex_;
+  mutable Buffer<std::uint64_t> signatures_;
+};
+
+}  // namespace tallyset

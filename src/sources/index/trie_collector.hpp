@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "sets/prefix_tree.hpp"
+#include "sources/index/file_format.hpp"
+#include "tallyset/sink.hpp"
+
+namespace tallyset {
+
+/// Stands for the rule of a set that is not free, until that is worked out.
+inline constexpr std::uint64_t kHintRuleWanted = 2;
+
+/// Gathers the sets of a search, in whatever order they come, into the levels of a trie.
+class TrieCollector final : public Sink {
+ public:
+  /// `numbers` turns the search's items into those of `head`, and keeps their order.
+  TrieCollector(const IndexHead& head, ItemSpan numbers, Context& context);
+
+  std::unique_ptr<Lane> open_lane() override;
+
+  [[nodiscard]] const std::vector<Count>& sets_by_size() const { return sets_by_size_; }
+
+  /// Leaves the collector spent.
+  std::vector<PlainLevel> take_levels();
+
+ private:
+  class CollectorLane;
+
+  enum class Role : std::uint8_t { kFree, kNotFree, kDerivable };
+
+  [[nodiscard]] Role role_of(Count count, const Interval* bounds) const;
+  /// `items` fall.
+  void add(ItemSpan items, Count count, Role role);
+  PrefixTree::Node node_of(ItemSpan items);
+
+  const IndexHead* head_;
+  ItemSpan numbers_;
+  Context* context_;
+  PrefixTree tree_;
+  Buffer<Count> counts_;
+  Buffer<std::uint8_t> hints_;
+  /// The nodes of the prefixes of the last set, from its first item on.
+  std::vector<PrefixTree::Node> path_;
+  std::vector<Count> sets_by_size_;
+};
+
+}  // namespace tallyset
