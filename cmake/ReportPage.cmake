@@ -13,7 +13,7 @@ endforeach()
 string(REPLACE "/* style */" "${style}" page "${page}")
 string(REPLACE "/* script */" "${script}" page "${page}")
 
-file(WRITE ${OUTPUT} "#include \"report/page.hpp\"
+file(WRITE ${OUTPUT} "#include \"analyses/report/page.hpp\"
 
 std::string_view tallyset::report::page() { return R\"page(${page})page\"; }
 ")
