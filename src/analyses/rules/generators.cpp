@@ -2,8 +2,9 @@
 // the frequent sets can be passed over. The rest need no counting: a set with a subset that is no
 // generator is none itself, and so has the count of its rarest immediate subset.
 
+#include <algorithm>
 #include <iterator>
-#include <numeric>
+#include <utility>
 
 #include "analyses/rules/lattice.hpp"
 #include "analyses/rules/tasks.hpp"
@@ -19,21 +20,16 @@ struct Standing {
   Node stored;
 };
 
-/// Consecutive sets of a new level. `level.children` holds how many each parent has.
+/// Consecutive sets of a new level.
 struct Piece {
   Level level;
   Buffer<Standing> standings;
 };
 
-template <typename T>
-void append(Buffer<T>& to, const Buffer<T>& more) {
-  to.insert(to.end(), more.begin(), more.end());
-}
-
 class Grower {
  public:
   Grower(const Lattice& stored, std::size_t max_extra)
-      : stored_(stored), max_extra_(max_extra), lattice_(start_lattice(stored.total())) {
+      : stored_(stored), max_extra_(max_extra), lattice_(stored.total()) {
     lattice_.levels[0].children = stored.levels[0].children;
     const Level& items = lattice_.levels.emplace_back(stored.levels[1]);
     for (Node node = 0; node < items.size(); ++node) {
@@ -45,87 +41,63 @@ class Grower {
 
   Lattice grow(std::size_t max_size, Context& context) && {
     while (lattice_.levels.back().size() > 0) {
-      const std::size_t parents = lattice_.levels.back().size();
       Piece whole;
-      whole.level.children.push_back(0);
       if (lattice_.levels.size() <= max_size) {
         map_runs_in_order(
-            parents, tuning::kRuleSetsPerTask, context,
+            lattice_.levels.back().size(), tuning::kRuleSetsPerTask, context,
             [&](Run run, unsigned /*worker*/) { return extend(run); },
-            [&](const Piece& piece) { join(whole, piece); });
+            [&](const Piece& piece) {
+              whole.level.append(piece.level);
+              whole.standings.insert(whole.standings.end(), piece.standings.begin(),
+                                     piece.standings.end());
+            });
       }
-      require_node_range(whole.level.size());
-      Buffer<Node> children = std::move(whole.level.children);
-      children.resize(parents + 1, 0);
-      std::partial_sum(children.begin(), children.end(), children.begin());
-      lattice_.levels.back().children = std::move(children);
-      lattice_.levels.push_back(std::move(whole.level));
+      lattice_.add_level(std::move(whole.level));
       standings_ = std::move(whole.standings);
     }
     return std::move(lattice_);
   }
 
  private:
-  static void join(Piece& whole, const Piece& piece) {
-    append(whole.level.last, piece.level.last);
-    append(whole.level.counts, piece.level.counts);
-    append(whole.level.links, piece.level.links);
-    append(whole.level.children, piece.level.children);
-    append(whole.standings, piece.standings);
-  }
-
   /// The size of the sets being extended.
   [[nodiscard]] std::size_t size() const { return lattice_.levels.size() - 1; }
 
   [[nodiscard]] ChildCursor stored_children(Node parent) const {
-    return {stored_.levels[size()], stored_.levels[size() + 1], standings_[parent].stored};
+    return {stored_, size(), standings_[parent].stored};
   }
 
   [[nodiscard]] Piece extend(Run run) const {
     Piece piece;
-    std::vector<ChildCursor> subsets;
+    SiblingJoin join(lattice_);
     std::vector<Literal> partners;
-    const Level& level = lattice_.levels.back();
     for (auto parent = static_cast<Node>(run.first); parent < run.end; ++parent) {
-      // A child's last literal extends each of the parent's subsets: try the shortest such list.
-      subsets.clear();
-      std::span<const Literal> candidates = level.last;
-      for (std::size_t j = size(); j-- > 0 && !candidates.empty();) {
-        ChildCursor& cursor = subsets.emplace_back(lattice_.levels[size() - 1], level,
-                                                   lattice_.without(size(), parent, j));
-        cursor.seek(level.last[parent] + 1);
-        if (cursor.rest().size() < candidates.size()) candidates = cursor.rest();
+      const auto add = [&](Literal literal, std::span<const Node> links) {
+        add_child(literal, links, piece);
+      };
+      if (size() > 1 || standings_[parent].extra > 0) {
+        join.extend(parent, add);
+        continue;
       }
-      if (size() == 1 && standings_[parent].extra == 0) {
-        // Trying every pair of items would be quadratic.
-        partners.clear();
-        const auto later = std::ranges::upper_bound(universal_, level.last[parent]);
-        std::ranges::merge(stored_children(parent).rest(), std::span(later, universal_.end()),
-                           std::back_inserter(partners));
-        candidates = partners;
-      }
-      const std::size_t before = piece.level.size();
-      for (const Literal literal : candidates) {
-        if (std::ranges::all_of(subsets, [&](ChildCursor& each) { return each.seek(literal); })) {
-          add_child(parent, literal, subsets, piece);
-        }
-      }
-      piece.level.children.push_back(static_cast<Node>(piece.level.size() - before));
+      // Trying every pair of items would be quadratic.
+      partners.clear();
+      const auto later = std::ranges::upper_bound(universal_, lattice_.levels[1].last[parent]);
+      std::ranges::merge(stored_children(parent).rest(), std::span(later, universal_.end()),
+                         std::back_inserter(partners));
+      join.extend(parent, partners, add);
     }
     return piece;
   }
 
-  /// `subsets` stand on the child's other immediate subsets, in reverse order of its links.
-  void add_child(Node parent, Literal literal, std::span<const ChildCursor> subsets,
-                 Piece& piece) const {
+  void add_child(Literal literal, std::span<const Node> links, Piece& piece) const {
     const Level& level = lattice_.levels.back();
+    const Node parent = links.back();
     Count count = level.counts[parent];
     std::uint32_t least_extra = standings_[parent].extra;
     std::uint32_t most_extra = least_extra;
-    for (const ChildCursor& subset : subsets) {
-      count = std::min(count, level.counts[subset.node()]);
-      least_extra = std::min(least_extra, standings_[subset.node()].extra);
-      most_extra = std::max(most_extra, standings_[subset.node()].extra);
+    for (const Node subset : links.first(size())) {
+      count = std::min(count, level.counts[subset]);
+      least_extra = std::min(least_extra, standings_[subset].extra);
+      most_extra = std::max(most_extra, standings_[subset].extra);
     }
     if (least_extra >= max_extra_) return;
     Standing standing{least_extra + 1, 0};
@@ -136,10 +108,7 @@ class Grower {
       if (stored_count < count) standing = {0, stored.node()};
       count = stored_count;
     }
-    piece.level.last.push_back(literal);
-    piece.level.counts.push_back(count);
-    for (std::size_t j = subsets.size(); j-- > 0;) piece.level.links.push_back(subsets[j].node());
-    piece.level.links.push_back(parent);
+    piece.level.add(literal, count, links);
     piece.standings.push_back(standing);
   }
 

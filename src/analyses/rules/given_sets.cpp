@@ -116,7 +116,7 @@ class GivenSplitter {
     positions.resize(whole + 1);
     nodes[whole] = 0;
     for (std::size_t j = 0; j < set.size(); ++j) {
-      ChildCursor cursor(lattice_.levels[j], lattice_.levels[j + 1], nodes[whole]);
+      ChildCursor cursor(lattice_, j, nodes[whole]);
       cursor.seek(set[j]);
       nodes[whole] = cursor.node();
     }

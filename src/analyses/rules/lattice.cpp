@@ -1,6 +1,7 @@
 #include "analyses/rules/lattice.hpp"
 
-#include <limits>
+#include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "analyses/rules/tasks.hpp"
@@ -19,7 +20,7 @@ namespace {
 /// The positions of the sets in lexicographic order, by a stable radix sort from the last literal.
 Buffer<Node> sorted_order(const SetPile::Group& group, std::size_t size, Context& context) {
   const std::size_t sets = group.counts.size();
-  require_node_range(sets);
+  Lattice::require_node_range(sets);
   Buffer<Node> order(sets);
   if (sets == 0) return order;
   std::iota(order.begin(), order.end(), Node{0});
@@ -72,7 +73,7 @@ void add_level(Lattice& lattice, const SetPile::Group& group, std::span<const No
       continue;
     }
     for (std::size_t j = shared; j + 1 < size; ++j) {
-      ChildCursor cursor(lattice.levels[j], lattice.levels[j + 1], path[j]);
+      ChildCursor cursor(lattice, j, path[j]);
       if (!cursor.seek(set[j])) fail_for_missing_subset();
       path[j + 1] = cursor.node();
     }
@@ -92,7 +93,7 @@ void link_children(Lattice& lattice, std::size_t size, Node parent) {
   const std::size_t end = parents.children[parent + 1];
   if (first == end) return;
   for (std::size_t j = 0; j + 1 < size; ++j) {
-    ChildCursor cursor(lattice.levels[size - 2], parents, lattice.without(size - 1, parent, j));
+    ChildCursor cursor(lattice, size - 2, lattice.without(size - 1, parent, j));
     for (std::size_t node = first; node < end; ++node) {
       if (!cursor.seek(level.last[node])) fail_for_missing_subset();
       level.links[node * size + j] = cursor.node();
@@ -102,19 +103,6 @@ void link_children(Lattice& lattice, std::size_t size, Node parent) {
 }
 
 }  // namespace
-
-Lattice start_lattice(Count total) {
-  Lattice lattice;
-  lattice.levels.emplace_back().counts.push_back(total);
-  return lattice;
-}
-
-void require_node_range(std::size_t sets) {
-  if (sets >= std::numeric_limits<Node>::max()) {
-    throw LimitError(
-        "rules would be drawn from 2^32 or more sets of one size; raise the threshold");
-  }
-}
 
 Lattice build_lattice(SetPile pile, Count total, Context& context) {
   std::vector<SetPile::Group>& groups = pile.groups();
@@ -126,7 +114,7 @@ Lattice build_lattice(SetPile pile, Count total, Context& context) {
                    orders[size] = sorted_order(groups[size], size, context);
                  }
                });
-  Lattice lattice = start_lattice(total);
+  Lattice lattice(total);
   for (std::size_t size = 1; size < groups.size(); ++size) {
     add_level(lattice, groups[size], orders[size]);
     // The literals have served, and the links need as much room.

@@ -8,6 +8,7 @@
 #include "base/frames.hpp"
 #include "base/stopwatch.hpp"
 #include "base/tuning.hpp"
+#include "sets/top_k.hpp"
 
 namespace tallyset {
 namespace rules {
@@ -65,23 +66,13 @@ struct RankedRule {
 };
 
 /// A total order, so that the best K do not depend on who found them.
-bool is_better(const RankedRule& a, const RankedRule& b) {
-  if (a.merit != b.merit) return a.merit > b.merit;
-  return std::tie(b.rule.margins.both, a.rule.size, a.rule.node, a.rule.head) <
-         std::tie(a.rule.margins.both, b.rule.size, b.rule.node, b.rule.head);
-}
-
-/// The best `top` rules that one worker has seen. Once full, it is a heap with the worst first.
-void keep_best(std::vector<RankedRule>& kept, const RankedRule& rule, std::size_t top) {
-  if (kept.size() < top) {
-    kept.push_back(rule);
-    if (kept.size() == top) std::ranges::make_heap(kept, is_better);
-  } else if (is_better(rule, kept.front())) {
-    std::ranges::pop_heap(kept, is_better);
-    kept.back() = rule;
-    std::ranges::push_heap(kept, is_better);
+struct IsBetter {
+  bool operator()(const RankedRule& a, const RankedRule& b) const {
+    if (a.merit != b.merit) return a.merit > b.merit;
+    return std::tie(b.rule.margins.both, a.rule.size, a.rule.node, a.rule.head) <
+           std::tie(a.rule.margins.both, b.rule.size, b.rule.node, b.rule.head);
   }
-}
+};
 
 class RuleLister {
  public:
@@ -114,7 +105,7 @@ class RuleLister {
   template <typename Work>
   void for_each_level(const Work& work) {
     std::size_t done = 0;
-    for (std::size_t size = 1; size <= lattice_.largest_size(); ++size) {
+    for (std::size_t size = 1; size + 1 < lattice_.levels.size(); ++size) {
       context_.set_fraction(static_cast<double>(done) / static_cast<double>(stats_.sets + 1));
       deriver_.begin_level(size);
       work(lattice_.levels[size].size(), tuning::kRulesPerTask / deriver_.head_count() + 1);
@@ -159,22 +150,16 @@ class RuleLister {
   }
 
   void list_ranked(Measure by) {
-    std::vector<std::vector<RankedRule>> kept(context_.threads());
-    std::atomic<Count> found = 0;
+    TopK<RankedRule, IsBetter> best(plan_.top, {}, context_);
     for_each_level([&](std::size_t sets, std::size_t run_length) {
       for_each_run(sets, run_length, context_, [&](Run run, unsigned worker) {
-        const std::span<const Rule> rules = derive(run, worker);
-        found += rules.size();
-        std::vector<RankedRule> best = std::move(kept[worker]);
-        if (best.size() < plan_.top && best.size() + rules.size() > best.capacity()) {
-          context_.require_memory(best.size() * sizeof(RankedRule), "sorting the rules");
-        }
-        for (const Rule& rule : rules) keep_best(best, {merit(by, rule.margins), rule}, plan_.top);
-        kept[worker] = std::move(best);
+        for (const Rule& rule : derive(run, worker))
+          best.offer({merit(by, rule.margins), rule}, worker);
       });
     });
-    stats_.found = found;
-    const std::vector<RankedRule> ranked = merge_best(std::move(kept));
+    stats_.found = best.offered();
+    context_.begin_phase("sorting rules");
+    const std::vector<RankedRule> ranked = best.take();
     map_runs_in_order(
         ranked.size(), tuning::kRulesPerTask, context_,
         [&](Run run, unsigned /*worker*/) {
@@ -183,29 +168,6 @@ class RuleLister {
           return make_frame(rules);
         },
         [&](Frame frame) { send(std::move(frame)); });
-  }
-
-  std::vector<RankedRule> merge_best(std::vector<std::vector<RankedRule>> kept) {
-    context_.begin_phase("sorting rules");
-    context_.parallel_for(kept.size(), [&](std::size_t part, unsigned /*worker*/) {
-      std::uint16_t comparisons = 0;
-      std::ranges::sort(kept[part], [&](const RankedRule& a, const RankedRule& b) {
-        if (++comparisons == 0) context_.checkpoint();
-        return is_better(a, b);
-      });
-    });
-    for (std::size_t gap = 1; gap < kept.size(); gap *= 2) {
-      for (std::size_t part = 0; part + gap < kept.size(); part += 2 * gap) {
-        const std::vector<RankedRule> other = std::move(kept[part + gap]);
-        const std::size_t size = kept[part].size() + other.size();
-        context_.require_memory(size * sizeof(RankedRule), "sorting the rules");
-        std::vector<RankedRule> merged(size);
-        std::ranges::merge(kept[part], other, merged.begin(), is_better);
-        merged.resize(std::min(size, plan_.top));
-        kept[part] = std::move(merged);
-      }
-    }
-    return std::move(kept[0]);
   }
 
   const RulePlan& plan_;
