@@ -33,7 +33,8 @@ target_compile_features(tallyset PUBLIC cxx_std_20)
 target_include_directories(tallyset PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(tallyset PRIVATE
   Threads::Threads Iconv::Iconv ZLIB::ZLIB
-  $<BUILD_INTERFACE:tallyset_internal> $<BUILD_INTERFACE:${TALLYSET_ZSTD_LIBRARY}>)
+  $<BUILD_INTERFACE:tallyset_internal> $<BUILD_INTERFACE:${TALLYSET_ZSTD_LIBRARY}>
+  $<BUILD_INTERFACE:${TALLYSET_UTF8PROC_LIBRARY}>)
 
 if(TALLYSET_SANITIZE OR NOT CMAKE_BUILD_TYPE STREQUAL "Release")
   # Highway's assertions, which such builds keep, are the only part that needs its library.

@@ -11,7 +11,7 @@ dependencies:
   - fmt
   - libboost-devel
   - libhwy
-  - nlohmann_json
+  - libutf8proc
   - xxhash
   - zlib
   - zstd-static

@@ -1,14 +1,10 @@
 #include "terminal.hpp"
 
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
-#include <csignal>
 #include <string>
 
-#include "platform/output_file.hpp"
+#include "platform/process.hpp"
 
 namespace tallyset::cli {
 namespace {
@@ -16,7 +12,6 @@ namespace {
 constexpr std::string_view kEraseLine = "\r\x1b[K";
 constexpr double kSecondsBeforeBar = 0.2;
 constexpr std::size_t kBarCells = 24;
-constexpr int kSignalStatusBase = 128;
 
 std::atomic<bool> bar_on_screen{false};
 
@@ -24,46 +19,16 @@ void erase_bar() noexcept {
   if (bar_on_screen.exchange(false)) print_to_stderr(kEraseLine);
 }
 
-void end_at_once(int signal_number) {
-  remove_unfinished_files();
-  // Standard error may be a full pipe or a paused terminal; the alarm ends a write that blocks.
-  if (signal_number == SIGINT) {
-    static_cast<void>(std::signal(SIGALRM, [](int) { _exit(kSignalStatusBase + SIGINT); }));
-  }
-  ualarm(100'000, 0);
-  erase_bar();
-  if (signal_number == SIGINT) print_to_stderr("tallyset: interrupted\n");
-  _exit(kSignalStatusBase + signal_number);
-}
-
-winsize terminal_size(int descriptor) {
-  winsize size{};
-  if (ioctl(descriptor, TIOCGWINSZ, &size) != 0 || size.ws_row == 0 || size.ws_col == 0) {
-    return {.ws_row = 24, .ws_col = 80};
-  }
-  return size;
-}
-
 }  // namespace
 
 void handle_signals() {
-  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
-  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
-  static_cast<void>(std::signal(SIGINT, end_at_once));
-  static_cast<void>(std::signal(SIGTERM, end_at_once));
-  // Under nohup, a hang-up stays ignored.
-  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) static_cast<void>(std::signal(SIGHUP, end_at_once));
+  end_on_signals([](bool interrupted) noexcept {
+    erase_bar();
+    if (interrupted) print_to_stderr("tallyset: interrupted\n");
+  });
 }
 
-void print_to_stderr(std::string_view text) noexcept {
-  while (!text.empty()) {
-    const ssize_t written = write(STDERR_FILENO, text.data(), text.size());
-    if (written <= 0) return;
-    text.remove_prefix(static_cast<std::size_t>(written));
-  }
-}
-
-std::size_t terminal_height() { return terminal_size(STDOUT_FILENO).ws_row; }
+std::size_t terminal_height() { return terminal_size(StandardStream::kOutput).rows; }
 
 void ProgressBar::draw(const Progress& progress) {
   const std::lock_guard lock(mutex_);
@@ -80,7 +45,7 @@ void ProgressBar::draw(const Progress& progress) {
   }
   std::string line = "[" + bar + "]" + share + " " + std::string(progress.phase) + ", " +
                      std::to_string(static_cast<int>(seconds_)) + " s";
-  line.resize(std::min<std::size_t>(line.size(), terminal_size(STDERR_FILENO).ws_col - 1U));
+  line.resize(std::min(line.size(), terminal_size(StandardStream::kError).columns - 1));
   bar_on_screen = true;
   print_to_stderr(std::string(kEraseLine) + line);
 }

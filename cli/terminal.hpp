@@ -2,20 +2,15 @@
 
 #include <cstddef>
 #include <mutex>
-#include <string_view>
 
 #include "base/stopwatch.hpp"
+#include "platform/console.hpp"
 #include "tallyset/context.hpp"
 
 namespace tallyset::cli {
 
-/// Makes Ctrl-C, SIGTERM and SIGHUP remove unfinished files and end the process on the spot, so
-/// that no loop, read or write can delay them. A closed pipe and a file size limit become errors
-/// of the write.
+/// Makes Ctrl-C and other requests to end erase the progress bar and end the process on the spot.
 void handle_signals();
-
-/// Failure is ignored: there is nowhere left to report it.
-void print_to_stderr(std::string_view text) noexcept;
 
 /// The lines of the terminal that standard output goes to.
 std::size_t terminal_height();

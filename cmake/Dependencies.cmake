@@ -23,8 +23,6 @@ find_package(CLI11 2 CONFIG QUIET)
 tallyset_need(CLI11_FOUND libcli11-dev cli11)
 find_package(fmt 9 CONFIG QUIET)
 tallyset_need(fmt_FOUND libfmt-dev fmt)
-find_package(nlohmann_json 3 CONFIG QUIET)
-tallyset_need(nlohmann_json_FOUND nlohmann-json3-dev nlohmann_json)
 
 # Only the headers of these two are used.
 find_path(TALLYSET_HIGHWAY_HEADERS hwy/highway.h)
@@ -36,6 +34,9 @@ tallyset_need(TALLYSET_XXHASH_HEADERS libxxhash-dev xxhash)
 find_path(TALLYSET_ZSTD_HEADERS zstd.h)
 find_library(TALLYSET_ZSTD_LIBRARY NAMES libzstd.a zstd)
 tallyset_need(TALLYSET_ZSTD_LIBRARY libzstd-dev zstd-static)
+find_path(TALLYSET_UTF8PROC_HEADERS utf8proc.h)
+find_library(TALLYSET_UTF8PROC_LIBRARY NAMES libutf8proc.a utf8proc)
+tallyset_need(TALLYSET_UTF8PROC_LIBRARY libutf8proc-dev libutf8proc)
 
 if(TALLYSET_TESTS)
   find_package(GTest CONFIG QUIET)
@@ -54,9 +55,10 @@ endif()
 
 add_library(tallyset_headers INTERFACE)
 target_link_libraries(tallyset_headers INTERFACE
-  Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json)
+  Boost::headers CLI11::CLI11)
 target_include_directories(tallyset_headers SYSTEM INTERFACE
   ${TALLYSET_HIGHWAY_HEADERS} ${TALLYSET_XXHASH_HEADERS} ${TALLYSET_ZSTD_HEADERS}
+  ${TALLYSET_UTF8PROC_HEADERS}
   $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
 target_compile_definitions(tallyset_headers INTERFACE XXH_INLINE_ALL)
 

@@ -15,12 +15,17 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   # Clang blames its caller for what libstdc++ 12 uses inside std::stable_sort.
   add_compile_options(-Wno-deprecated-declarations)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 sees an overlap in std::string's assignment that is not there.
+  add_compile_options(-Wno-restrict)
+endif()
 # Fused multiply-add would make statistics differ between instruction sets.
 add_compile_options(-ffp-contract=off)
 
 if(TALLYSET_SANITIZE)
   add_compile_options(-fsanitize=${TALLYSET_SANITIZE} -fno-sanitize-recover=all
     -fno-omit-frame-pointer)
+  add_compile_definitions(TALLYSET_SANITIZED)
   add_link_options(-fsanitize=${TALLYSET_SANITIZE})
 endif()
 

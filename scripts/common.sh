@@ -34,7 +34,7 @@ need_packages() {
 # share one compilation of the library, for which all must name the same compiler.
 need_toolchain() {
   local packages=(g++ cmake ninja-build ccache libcli11-dev libfmt-dev libhwy-dev libxxhash-dev
-    libzstd-dev nlohmann-json3-dev zlib1g-dev)
+    libzstd-dev libutf8proc-dev zlib1g-dev)
   # Versions of Boost exclude each other, so one that is there stays.
   [[ -d /usr/include/boost ]] || packages+=(libboost-dev)
   need_packages "${packages[@]}"

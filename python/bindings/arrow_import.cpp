@@ -12,6 +12,7 @@
 #include "base/text.hpp"
 #include "coder.hpp"
 #include "job.hpp"
+#include "platform/compiler.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset::python {
@@ -186,7 +187,7 @@ class SliceCoder {
 
   void append_decimals(int scale, const Slice& slice) {
     append_each(slice, [&](std::size_t at) {
-      __extension__ __int128 value = 0;
+      Int128 value = 0;
       std::memcpy(&value, buffer_of<char>(slice, 1) + at * sizeof(value), sizeof(value));
       if (scale == 0) return coder_.decimal(fmt::format("{}", value));
       return coder_.number(parse_number(fmt::format("{}e{}", value, -scale)).value_or(0));

@@ -4,6 +4,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "platform/real_from_chars.hpp"
+
 namespace tallyset::python {
 
 Code Coder::real(double value) {
@@ -16,7 +18,7 @@ Code Coder::real(float value) {
   double widened = value;
   if (std::isfinite(value) && value != std::trunc(value)) {
     std::array<char, 32> text{};
-    std::from_chars(text.data(), std::to_chars(text.begin(), text.end(), value).ptr, widened);
+    real_from_chars(text.data(), std::to_chars(text.begin(), text.end(), value).ptr, widened);
   }
   return real(widened);
 }

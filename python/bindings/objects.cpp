@@ -9,6 +9,7 @@
 
 #include "coder.hpp"
 #include "labels.hpp"
+#include "platform/compiler.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset::python {
@@ -98,7 +99,7 @@ void for_each_element(nb::handle iterable, const Visit& visit) {
     for (Py_ssize_t at = 0; at < PySequence_Fast_GET_SIZE(object); ++at) {
       // Objects lie all over the heap.
       if (at + kLookAhead < PySequence_Fast_GET_SIZE(object)) {
-        __builtin_prefetch(PySequence_Fast_GET_ITEM(object, at + kLookAhead));
+        prefetch_read(PySequence_Fast_GET_ITEM(object, at + kLookAhead));
       }
       visit(nb::handle(PySequence_Fast_GET_ITEM(object, at)));
     }

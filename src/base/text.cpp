@@ -1,15 +1,17 @@
 #include "base/text.hpp"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <boost/locale/utf.hpp>
 #include <charconv>
-#include <clocale>
 #include <cmath>
 #include <cstring>
-#include <cwctype>
 #include <iterator>
+
+#include "platform/real_from_chars.hpp"
 
 namespace tallyset {
 namespace {
@@ -47,10 +49,9 @@ std::size_t wide_space_length(const Has& has) {
 }
 
 utf::code_point fold_character(utf::code_point point) {
-  // The process's own locale may know only ASCII, and is not ours to change.
-  static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   // Going through upper case also joins the letters that have two lower-case forms.
-  return unicode == nullptr ? point : towlower_l(towupper_l(point, unicode), unicode);
+  const auto upper = utf8proc_toupper(static_cast<utf8proc_int32_t>(point));
+  return static_cast<utf::code_point>(utf8proc_tolower(upper));
 }
 
 }  // namespace
@@ -84,7 +85,7 @@ std::optional<std::int64_t> plain_integer(std::string_view text) {
 std::optional<double> parse_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [end, error] = real_from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) {
     return std::nullopt;
   }

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <string_view>
 
+#include "platform/compiler.hpp"
 #include "tallyset/buffer.hpp"
 #include "tallyset/context.hpp"
 
@@ -53,7 +54,7 @@ class TextBuffer {
   [[nodiscard]] std::string_view view() const { return {bytes_.data(), size_}; }
 
  private:
-  [[gnu::noinline]] void grow(std::size_t capacity) {
+  TALLYSET_NEVER_INLINE void grow(std::size_t capacity) {
     capacity = std::max(capacity, 2 * bytes_.size());
     if (context_ != nullptr) context_->require_memory(capacity, "the text of the result");
     Buffer<char> larger(capacity);

@@ -15,6 +15,7 @@
 #include "base/text.hpp"
 #include "base/tuning.hpp"
 #include "baskets/tally.hpp"
+#include "platform/compiler.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset {
@@ -155,21 +156,20 @@ Code LabelSet::add(std::string_view label, LabelType type) {
 
 // Finding a long label reads its slot, then its offset, then its bytes. Each step is started for
 // all labels before the next. GCC would drop a call to a function that only prefetches.
-[[gnu::always_inline]] inline void LabelSet::prefetch(std::span<const std::string_view> labels,
+TALLYSET_ALWAYS_INLINE inline void LabelSet::prefetch(std::span<const std::string_view> labels,
                                                       std::span<const std::uint64_t> keys) const {
   const auto home = [&](std::size_t i) {
     return &slots_[home_slot(keys[i], labels[i].size(), slots_.size())];
   };
   std::array<Code, kBatch> codes{};
-  for (std::size_t i = 0; i < labels.size(); ++i) __builtin_prefetch(home(i));
+  for (std::size_t i = 0; i < labels.size(); ++i) prefetch_read(home(i));
   for (std::size_t i = 0; i < labels.size(); ++i) {
     const Slot* slot = home(i);
     slot += slot->key != keys[i] && slot != &slots_.back() ? 1 : 0;
     codes[i] = slot->length > kKeyBytes ? slot->code : 0;
-    __builtin_prefetch(&labels_.offsets_[codes[i]]);
+    prefetch_read(&labels_.offsets_[codes[i]]);
   }
-  for (const Code code : std::span(codes).first(labels.size()))
-    __builtin_prefetch(labels_[code].data());
+  for (const Code code : std::span(codes).first(labels.size())) prefetch_read(labels_[code].data());
 }
 
 void LabelSet::add_all(std::span<const std::string_view> labels, std::span<Code> codes) {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "kernels/dispatch.hpp"
+#include "platform/processor.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/columns.cpp"
@@ -125,8 +126,7 @@ class NativeExtractor {
  private:
   Word mask_;
 };
-// Zen 1 and 2 run pext in microcode, some twenty times slower than the shifts.
-bool has_fast_extractor() { return !__builtin_cpu_is("amdfam17h"); }
+bool has_fast_extractor() { return !has_slow_bit_extraction(); }
 #else
 using NativeExtractor = ShiftExtractor;
 bool has_fast_extractor() { return false; }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "platform/compiler.hpp"
+
 // Every kernel file includes this before Highway. Highway then compiles the file once for each
 // Isa, marking only the functions in the per-target namespace with that target, so no shared
 // inline function can pick up instructions that an older processor lacks. Choosing among the
@@ -7,7 +9,7 @@
 // library would take longer than a small job.
 #define HWY_WANT_AVX3_DL
 #define HWY_COMPILE_ALL_ATTAINABLE
-#if defined(__x86_64__)
+#if TALLYSET_X86_64
 #define HWY_DISABLED_TARGETS (~(HWY_AVX3_DL | HWY_AVX2 | HWY_EMU128 | HWY_SCALAR))
 #else
 #undef HWY_COMPILE_ALL_ATTAINABLE
@@ -18,7 +20,7 @@
 
 /// The address of the copy of NAME, a function or object in HWY_NAMESPACE, that was compiled for
 /// ISA.
-#if defined(__x86_64__)
+#if TALLYSET_X86_64
 #define TALLYSET_KERNEL(ISA, NAME)                      \
   ((ISA) == ::tallyset::Isa::kAvx512 ? &N_AVX3_DL::NAME \
    : (ISA) == ::tallyset::Isa::kAvx2 ? &N_AVX2::NAME    \

@@ -30,14 +30,14 @@ Gathered gather(const GatherJob& job, std::size_t room, Item* items, std::uint32
     std::size_t row = job.first_row + done;
     if (rows != nullptr) {
       row = rows[done];
-      __builtin_prefetch(offsets + rows[std::min(done + kLookAhead, row_count - 1)]);
+      prefetch_read(offsets + rows[std::min(done + kLookAhead, row_count - 1)]);
       const std::uint64_t* const ahead =
           offsets + rows[std::min(done + kLookAhead / 2, row_count - 1)];
-      __builtin_prefetch(source + ahead[0]);
-      __builtin_prefetch(source + ahead[0] + 15);
+      prefetch_read(source + ahead[0]);
+      prefetch_read(source + ahead[0] + 15);
     } else {
-      __builtin_prefetch(offsets + row + 2 * kLookAhead);
-      __builtin_prefetch(source + offsets[row] + 8 * kLookAhead);
+      prefetch_read(offsets + row + 2 * kLookAhead);
+      prefetch_read(source + offsets[row] + 8 * kLookAhead);
     }
     const std::size_t end = offsets[row + 1];
     if (written + (end - offsets[row]) > room) break;

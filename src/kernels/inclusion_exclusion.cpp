@@ -44,19 +44,19 @@ template <std::size_t kWays, bool kWithin>
 HWY_INLINE void subtract_across(std::uint64_t* values, std::size_t stride) {
   const Tag tag;
   Vector vectors[kWays];  // NOLINT(*-avoid-c-arrays): std::array drops the vector's attributes.
-#pragma GCC unroll 8
+  TALLYSET_UNROLL(8)
   for (std::size_t way = 0; way < kWays; ++way) {
     vectors[way] = hn::LoadU(tag, values + way * stride);
     if constexpr (kWithin) vectors[way] = subtract_within(vectors[way]);
   }
-#pragma GCC unroll 3
+  TALLYSET_UNROLL(3)
   for (std::size_t bit = 1; bit < kWays; bit *= 2) {
-#pragma GCC unroll 8
+    TALLYSET_UNROLL(8)
     for (std::size_t way = 0; way < kWays; ++way) {
       if ((way & bit) != 0) vectors[way] = hn::Sub(vectors[way], vectors[way ^ bit]);
     }
   }
-#pragma GCC unroll 8
+  TALLYSET_UNROLL(8)
   for (std::size_t way = kWithin ? 0 : 1; way < kWays; ++way) {
     hn::StoreU(vectors[way], tag, values + way * stride);
   }

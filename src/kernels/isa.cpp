@@ -3,24 +3,15 @@
 #include <cstdlib>
 #include <string>
 
+#include "platform/processor.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset {
 
 std::vector<Isa> supported_isas() {
   std::vector<Isa> isas{Isa::kPortable};
-#if defined(__x86_64__)
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2") ||
-      !__builtin_cpu_supports("fma")) {
-    return isas;
-  }
-  isas.push_back(Isa::kAvx2);
-  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
-      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vbmi2") &&
-      __builtin_cpu_supports("avx512vpopcntdq") && __builtin_cpu_supports("avx512bitalg")) {
-    isas.push_back(Isa::kAvx512);
-  }
-#endif
+  if (runs_avx2_kernels()) isas.push_back(Isa::kAvx2);
+  if (runs_avx512_kernels()) isas.push_back(Isa::kAvx512);
   return isas;
 }
 

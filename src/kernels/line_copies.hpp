@@ -82,8 +82,8 @@ struct Cursor {
   }
   HWY_INLINE void need(TextBuffer& text, std::size_t bytes) {
     // A batch's text outgrows the first-level cache, and stores finish in order.
-    __builtin_prefetch(out + kPrefetchBytes, 1);
-    __builtin_prefetch(out + kPrefetchBytes + kBufferSlack, 1);
+    prefetch_write(out + kPrefetchBytes);
+    prefetch_write(out + kPrefetchBytes + kBufferSlack);
     if (HWY_LIKELY(static_cast<std::size_t>(limit - out) >= bytes)) return;
     text.extend_to(out);
     open(text, bytes);

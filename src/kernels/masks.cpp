@@ -97,7 +97,7 @@ HWY_INLINE void fold_supersets(Tag tag, Cell* cells, std::size_t bits, Cell neut
   const std::size_t size = std::size_t{1} << bits;
   for (std::size_t at = 0; at < size; at += kLanes) {
     auto some = hn::LoadU(tag, cells + at);
-#pragma GCC unroll 4
+    TALLYSET_UNROLL(4)
     for (Cell bit = 1; bit < kLanes; bit *= 2) {
       const auto lanes = hn::Iota(tag, 0);
       const auto partners = hn::IndicesFromVec(tag, hn::Or(lanes, hn::Set(tag, bit)));

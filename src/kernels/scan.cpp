@@ -112,7 +112,7 @@ template <int kDigits>
 HWY_INLINE Shorts read_backwards(const Byte* at, ShortMask& run) {
   auto value = hn::Zero(kShorts);
   std::int16_t weight = 1;
-#pragma GCC unroll 4
+  TALLYSET_UNROLL(4)
   for (int back = 0; back < kDigits; ++back, weight = static_cast<std::int16_t>(weight * 10)) {
     const Shorts digits = digit_values(at - back);
     run = hn::And(run, hn::Lt(digits, hn::Set(kShorts, 10)));

@@ -18,4 +18,7 @@ std::size_t obtainable_memory();
 /// The process's resident memory that no file backs, which the system cannot reclaim.
 std::size_t private_memory();
 
+/// The most resident memory that the process has had, in bytes.
+std::size_t peak_memory();
+
 }  // namespace tallyset

@@ -1,19 +1,17 @@
 #include "read/byte_stream.hpp"
 
 #include <fmt/format.h>
-#include <iconv.h>
 #include <zlib.h>
 #include <zstd.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdint>
 #include <cstring>
 #include <new>
 #include <utility>
 
 #include "base/text.hpp"
 #include "base/tuning.hpp"
+#include "platform/text_decoder.hpp"
 #include "tallyset/buffer.hpp"
 #include "tallyset/error.hpp"
 
@@ -141,27 +139,17 @@ class Zstd final : public Decompressor {
 class Decoder final : public Converter {
  public:
   Decoder(std::unique_ptr<ByteStream> source, const std::string& encoding, Context& context)
-      : Converter(std::move(source), context), converter_(iconv_open("UTF-8", encoding.c_str())) {
-    if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
+      : Converter(std::move(source), context), decoder_(TextDecoder::open(encoding)) {
+    if (!decoder_) {
       throw UsageError("unknown encoding " + quote(encoding) +
                        "; try windows-1252, latin1 or utf-16, or see the list of `iconv -l`");
     }
   }
-  ~Decoder() override { iconv_close(converter_); }
 
  private:
   bool convert(std::span<char>& input, std::span<char>& room) override {
-    if (input.empty()) return true;
-    char* from = input.data();
-    char* to = room.data();
-    std::size_t from_left = input.size();
-    std::size_t to_left = room.size();
-    const bool invalid =
-        iconv(converter_, &from, &from_left, &to, &to_left) == std::size_t(-1) && errno == EILSEQ;
-    const bool wrote = to_left != room.size();
-    input = input.last(from_left);
-    room = room.last(to_left);
-    return wrote || !invalid;
+    const std::size_t room_before = room.size();
+    return decoder_->decode(input, room) || room.size() != room_before;
   }
 
   [[nodiscard]] bool complete() const override { return true; }
@@ -171,7 +159,7 @@ class Decoder final : public Converter {
     return 1;
   }
 
-  iconv_t converter_;
+  std::unique_ptr<TextDecoder> decoder_;
 };
 
 }  // namespace

@@ -1,70 +1,28 @@
 #include "read/input.hpp"
 
-#include <fcntl.h>
-#include <fmt/format.h>
-#include <poll.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
-#include <system_error>
 #include <utility>
 
 #include "base/tuning.hpp"
+#include "platform/input_file.hpp"
 #include "tallyset/buffer.hpp"
-#include "tallyset/error.hpp"
 
 namespace tallyset::reading {
 namespace {
 
-[[noreturn]] void fail_to_read(const std::string& name, int error) {
-  const char* const remedy = error == ENOENT   ? "; check the path"
-                             : error == EISDIR ? "; name the files in it"
-                                               : "";
-  throw DataError(
-      fmt::format("cannot read {}: {}{}", name, std::generic_category().message(error), remedy));
-}
-
-class Descriptor {
- public:
-  explicit Descriptor(int number) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  Descriptor& operator=(Descriptor&&) = delete;
-  ~Descriptor() {
-    if (number_ >= 0) close(number_);
-  }
-
-  [[nodiscard]] int get() const { return number_; }
-
- private:
-  int number_;
-};
-
 class FileInput final : public Input {
  public:
-  FileInput(std::string name, Descriptor file, std::uint64_t size)
-      : Input(std::move(name)), file_(std::move(file)), size_(size) {}
+  explicit FileInput(InputFile file) : Input(file.name()), file_(std::move(file)) {}
 
-  [[nodiscard]] std::uint64_t end() const override { return size_; }
+  [[nodiscard]] std::uint64_t end() const override { return *file_.size(); }
   [[nodiscard]] bool is_regular_file() const override { return true; }
 
   void copy(std::uint64_t offset, std::span<char> bytes) const override {
-    while (!bytes.empty()) {
-      const ssize_t got =
-          pread(file_.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
-      if (got < 0 && errno == EINTR) continue;
-      if (got < 0) fail_to_read(name(), errno);
-      if (got == 0) throw DataError(name() + " got shorter while it was read; try again");
-      offset += static_cast<std::size_t>(got);
-      bytes = bytes.subspan(static_cast<std::size_t>(got));
-    }
+    file_.read_at(offset, bytes);
   }
 
  private:
-  Descriptor file_;
-  std::uint64_t size_;
+  InputFile file_;
 };
 
 class MemoryInput final : public Input {
@@ -122,25 +80,17 @@ class StreamInput final : public Input {
 /// cancellation.
 class PipeStream final : public ByteStream {
  public:
-  PipeStream(std::string name, Descriptor file, Context& context)
-      : name_(std::move(name)), file_(std::move(file)), context_(context) {}
+  PipeStream(InputFile file, Context& context) : file_(std::move(file)), context_(context) {}
 
   std::size_t read(std::span<char> bytes) override {
-    constexpr int kWaitMilliseconds = 50;
     while (true) {
       context_.checkpoint();
-      pollfd request{file_.get(), POLLIN, 0};
-      const int ready = poll(&request, 1, kWaitMilliseconds);
-      if (ready == 0) continue;
-      const ssize_t got = ready < 0 ? -1 : ::read(file_.get(), bytes.data(), bytes.size());
-      if (got >= 0) return static_cast<std::size_t>(got);
-      if (errno != EINTR && errno != EAGAIN) fail_to_read(name_, errno);
+      if (const auto got = file_.read_next(bytes)) return *got;
     }
   }
 
  private:
-  std::string name_;
-  Descriptor file_;
+  InputFile file_;
   Context& context_;
 };
 
@@ -179,16 +129,9 @@ std::string Input::head(std::size_t size) {
 
 std::unique_ptr<Input> open_path(const std::string& path, Context& context) {
   std::string name = path == "-" ? "standard input" : path;
-  // Without O_NONBLOCK, opening a named pipe would wait for a writer, deaf to cancellation.
-  Descriptor file(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                              : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  struct stat status {};
-  if (file.get() < 0 || fstat(file.get(), &status) != 0) fail_to_read(name, errno);
-  if (S_ISDIR(status.st_mode)) fail_to_read(name, EISDIR);
-  if (S_ISREG(status.st_mode) && status.st_size > 0 && lseek(file.get(), 0, SEEK_CUR) == 0) {
-    return std::make_unique<FileInput>(std::move(name), std::move(file), status.st_size);
-  }
-  auto stream = std::make_unique<PipeStream>(name, std::move(file), context);
+  InputFile file(path, name);
+  if (file.size()) return std::make_unique<FileInput>(std::move(file));
+  auto stream = std::make_unique<PipeStream>(std::move(file), context);
   return std::make_unique<StreamInput>(std::move(name), std::move(stream), context);
 }
 

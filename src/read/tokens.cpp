@@ -8,6 +8,7 @@
 #include "base/runs.hpp"
 #include "base/text.hpp"
 #include "base/tuning.hpp"
+#include "platform/compiler.hpp"
 #include "read/merge_labels.hpp"
 
 namespace tallyset::reading {
@@ -142,7 +143,7 @@ bool tally(std::span<Code> tokens, Tally* tallies, std::uint32_t& last_basket, b
   bool repeats = false;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     if constexpr (kPrefetch)
-      __builtin_prefetch(&tallies[tokens[std::min(i + kAhead, tokens.size() - 1)]], 1);
+      prefetch_write(&tallies[tokens[std::min(i + kAhead, tokens.size() - 1)]]);
     const Code token = tokens[i];
     const std::uint32_t is_end = token == 0 ? 1 : 0;
     basket += after_end & (~is_end | end_begins);

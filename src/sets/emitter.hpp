@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "base/buffers.hpp"
+#include "platform/compiler.hpp"
 #include "tallyset/context.hpp"
 #include "tallyset/sink.hpp"
 #include "tallyset/types.hpp"
@@ -86,7 +87,7 @@ class alignas(64) Emitter {
   }
 
   /// Emits the prefix with one more item.
-  [[gnu::always_inline]] void emit_extension(Item item, Count count) {
+  TALLYSET_ALWAYS_INLINE void emit_extension(Item item, Count count) {
     const std::size_t size = size_;
     const std::size_t kept = unchanged_;
     if (!is_plain(size + 1, 0)) return;
@@ -136,7 +137,7 @@ class alignas(64) Emitter {
   }
 
   /// Adds a family that starts with the prefix and whose items have been written.
-  [[gnu::always_inline]] void record(Family family) {
+  TALLYSET_ALWAYS_INLINE void record(Family family) {
     batch_.item_count += family.added + family.optional;
     batch_.families[batch_.family_count++] = family;
     unchanged_ = size_;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 
+#include "platform/compiler.hpp"
 #include "tallyset/deduce.hpp"
 
 namespace tallyset {
@@ -37,7 +38,7 @@ Balance balance_at(std::span<const Count> cells, Interval bounds, Place place) {
   Balance balance;
   // Four neighbouring cells are even, odd, odd, even, or the opposite.
   for (std::size_t first = 0; first < cells.size(); first += 4) {
-    const auto flip = static_cast<std::size_t>(__builtin_parityll(first));
+    const auto flip = static_cast<std::size_t>(has_odd_parity(first));
     const double even_a = real(cells[first + flip] - smallest_even) + place.above_lower;
     const double even_b = real(cells[first + 3 - flip] - smallest_even) + place.above_lower;
     const double odd_a = real(cells[first + 1 - flip] - smallest_odd) + place.below_upper;

@@ -6,6 +6,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "platform/compiler.hpp"
 #include "tallyset/deduce.hpp"
 #include "theory/tails.hpp"
 
@@ -44,7 +45,7 @@ TwoByTwo best_split(std::span<const Count> cells) {
     TwoByTwo parity{.total = total, .first = 0, .second = 0, .both = 0};
     for (std::size_t cell = 0; cell < cells.size(); cell = next(cell)) {
       parity.first += cells[cell];
-      if (__builtin_parityll(cell) != 0) continue;
+      if (has_odd_parity(cell)) continue;
       parity.second += cells[cell] + cells[cell | bit];
       parity.both += cells[cell];
     }

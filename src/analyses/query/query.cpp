@@ -8,6 +8,7 @@
 #include "analyses/query/index_formulas.hpp"
 #include "base/runs.hpp"
 #include "base/tuning.hpp"
+#include "platform/compiler.hpp"
 #include "sources/index/stored_index.hpp"
 #include "tallyset/error.hpp"
 
@@ -80,7 +81,7 @@ std::vector<Interval> query(const Source& source, std::span<const std::string_vi
         context.set_fraction(static_cast<double>(run.first) / static_cast<double>(formulas.size()));
       }
       for (std::size_t at = run.first; at < run.end; ++at) {
-        if (at + 2 < run.end) __builtin_prefetch(formulas[at + 2].data());
+        if (at + 2 < run.end) prefetch_read(formulas[at + 2].data());
         with_name(at, name, [&] { answers[at] = answerers[worker]->answer(formulas[at]); });
       }
     });

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "platform/compiler.hpp"
 #include "tallyset/types.hpp"
 
 namespace tallyset {
@@ -22,7 +23,7 @@ class SignedTotal {
   }
 
  private:
-  using Wide = __int128_t;
+  using Wide = Int128;
 
   Wide lowest_ = 0;
   Wide highest_ = 0;

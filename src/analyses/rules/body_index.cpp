@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/tuning.hpp"
+#include "platform/compiler.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset::rules {
@@ -137,8 +138,8 @@ void BodyIndex::Search::visit(std::uint32_t node) {
                static_cast<unsigned>(each.best < cutoff_);
     }
     for (const std::uint32_t each : std::span(picked).first(count)) {
-      __builtin_prefetch(nodes + nodes[each].first_child);
-      __builtin_prefetch(index_.entries_.data() + nodes[each].first_rule);
+      prefetch_read(nodes + nodes[each].first_child);
+      prefetch_read(index_.entries_.data() + nodes[each].first_rule);
     }
     for (const std::uint32_t each : std::span(picked).first(count)) visit(each);
   }

@@ -6,6 +6,7 @@
 
 #include "analyses/rules/tasks.hpp"
 #include "base/tuning.hpp"
+#include "platform/compiler.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset::rules {
@@ -62,8 +63,8 @@ void add_level(Lattice& lattice, const SetPile::Group& group, std::span<const No
   for (std::size_t place = 0; place < order.size(); ++place) {
     constexpr std::size_t kAhead = 8;
     const std::size_t coming = order[std::min(place + kAhead, order.size() - 1)];
-    __builtin_prefetch(&group.literals[coming * size]);
-    __builtin_prefetch(&group.counts[coming]);
+    prefetch_read(&group.literals[coming * size]);
+    prefetch_read(&group.counts[coming]);
     const Literal* set = &group.literals[order[place] * size];
     std::size_t shared = 0;
     while (previous != nullptr && shared < size && set[shared] == previous[shared]) ++shared;

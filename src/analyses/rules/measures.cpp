@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "platform/compiler.hpp"
 #include "tallyset/error.hpp"
 #include "theory/tails.hpp"
 
@@ -124,7 +125,7 @@ bool is_p_value(Measure measure) {
 
 // Each ratio is one division of products of counts, so it is correctly rounded and equal ratios
 // are equal doubles. 0/0 gives NaN and x/0 infinity, as documented.
-[[gnu::always_inline]] inline double evaluate(Measure measure, const Margins& margins) {
+TALLYSET_ALWAYS_INLINE inline double evaluate(Measure measure, const Margins& margins) {
   const auto [total, body, head, both] = margins;
   switch (measure) {
     case Measure::kCount:

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/buffers.hpp"
+#include "platform/compiler.hpp"
 #include "search/levelwise/level.hpp"
 #include "search/levelwise/path.hpp"
 #include "tallyset/counter.hpp"
@@ -80,7 +81,7 @@ class SiblingJoin {
       } else if (parents_->items[set] <= kernels::kMaskedItems) {
         make_room(batch_.subsets, (before + added) * size_);
         const std::uint32_t* const subsets = parents_->subsets.data() + set * (size_ - 2);
-        __builtin_prefetch(subsets + 16 * size_);
+        prefetch_read(subsets + 16 * size_);
         added = kernels_->join_masks({grandparents_->children.data(),
                                       grandparents_->child_masks.data(),
                                       {subsets, size_ - 2},
@@ -141,7 +142,7 @@ class SiblingJoin {
     const std::uint32_t* const subsets = parents_->subsets.data() + set * others;
     for (std::size_t j = 0; j < others; ++j) {
       cousins_[j] = grandparents_->children[subsets[j]];
-      __builtin_prefetch(subsets + j + 16 * others);
+      prefetch_read(subsets + j + 16 * others);
     }
     make_room(batch_.subsets, (first + siblings) * size_);
     return kernels_->join({parents_->items.data(), set, {siblings_.data(), siblings}, cousins_},

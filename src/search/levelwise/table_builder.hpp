@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/lattice.hpp"
+#include "platform/compiler.hpp"
 #include "search/levelwise/level.hpp"
 #include "search/levelwise/path.hpp"
 
@@ -35,7 +36,7 @@ class TableBuilder {
   /// Starts to fetch what build will read for these subsets.
   void prefetch(const std::uint32_t* subsets) const {
     for (std::size_t j = 0; j + 1 < size_; ++j) {
-      __builtin_prefetch(tables_ + subsets[j] * subset_cells_);
+      prefetch_read(tables_ + subsets[j] * subset_cells_);
     }
   }
 

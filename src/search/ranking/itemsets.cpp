@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/tuning.hpp"
+#include "platform/compiler.hpp"
 #include "sets/emitter.hpp"
 
 namespace tallyset {
@@ -68,9 +69,9 @@ Item* copy_with(ItemSpan sorted, Item added, const Ranks& ranks, Item* out) {
 
 void prefetch_set(const Itemsets& sets, std::span<const std::uint32_t> positions, std::size_t at) {
   if (at + 2 * kLookAhead >= positions.size()) return;
-  __builtin_prefetch(&sets.sets.offsets[positions[at + 2 * kLookAhead]]);
-  __builtin_prefetch(&sets.counts[positions[at + kLookAhead]]);
-  __builtin_prefetch(sets.sets[positions[at + kLookAhead]].data());
+  prefetch_read(&sets.sets.offsets[positions[at + 2 * kLookAhead]]);
+  prefetch_read(&sets.counts[positions[at + kLookAhead]]);
+  prefetch_read(sets.sets[positions[at + kLookAhead]].data());
 }
 
 std::size_t task_count(std::span<const std::uint32_t> positions) {

@@ -1,9 +1,4 @@
 
-// GCC 12 sees an overlap in std::string's assignment that is not there.
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC diagnostic ignored "-Wrestrict"
-#endif
-
 #include <algorithm>
 #include <boost/multiprecision/cpp_int.hpp>
 

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/text.hpp"
+#include "platform/real_from_chars.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset {
@@ -29,7 +30,7 @@ double parse_share(std::string_view text) {
   }
   double share = 0;
   const char* const end = number.data() + number.size();
-  const auto [stop, error] = std::from_chars(number.data(), end, share);
+  const auto [stop, error] = real_from_chars(number.data(), end, share);
   if (error != std::errc() || stop != end || !std::isfinite(share)) {
     throw UsageError("expected a share such as 0.01 or 1%, not " + quote(text));
   }

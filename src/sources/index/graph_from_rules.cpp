@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "base/hashing.hpp"
+#include "platform/compiler.hpp"
 #include "sources/index/rewriter.hpp"
 #include "sources/index/support_graph.hpp"
 #include "tallyset/error.hpp"
@@ -122,7 +123,7 @@ class RuleGraphBuilder {
       Edge& edge = edges[at];
       if (at + 1 < frame.edges.size() && strength_of(edges[at + 1]) != kNoGenerator) {
         for (std::size_t j = 0; j + 1 < size; ++j) {
-          __builtin_prefetch(graph_.edges(frame.edge_subsets[(at + 1) * (size + 1) + j]->list));
+          prefetch_read(graph_.edges(frame.edge_subsets[(at + 1) * (size + 1) + j]->list));
         }
       }
       if (strength_of(edge) == kNoGenerator) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "platform/compiler.hpp"
 #include "sources/index/file_format.hpp"
 #include "sources/index/trie.hpp"
 #include "theory/shallow_cells.hpp"
@@ -66,7 +67,7 @@ class RuleFinder {
 template <typename Visit>
 void for_each_term(RuleMask rule, Visit&& visit) {
   for (RuleMask removed = rule; removed != 0; removed = (removed - 1) & rule) {
-    visit(removed, __builtin_parityll(removed) != 0);
+    visit(removed, has_odd_parity(removed));
   }
 }
 

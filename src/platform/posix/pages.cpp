@@ -1,0 +1,31 @@
+#include "platform/pages.hpp"
+
+#include <sys/mman.h>
+
+#include <cstdint>
+#include <new>
+
+namespace tallyset {
+
+void* map_pages(std::size_t length) {
+  // Only an aligned range gets huge pages, so this maps more and gives back both ends.
+  void* const mapping = mmap(nullptr, length + kHugePage, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (mapping == MAP_FAILED) throw std::bad_alloc();
+  const std::size_t lead = -reinterpret_cast<std::uintptr_t>(mapping) % kHugePage;
+  char* const block = static_cast<char*>(mapping) + lead;
+  if (lead != 0) munmap(mapping, lead);
+  munmap(block + length, kHugePage - lead);
+#ifdef MADV_HUGEPAGE
+  madvise(block, length, MADV_HUGEPAGE);
+#endif
+  return block;
+}
+
+void unmap_pages(void* memory, std::size_t length) noexcept { munmap(memory, length); }
+
+void discard_pages(void* memory, std::size_t length) noexcept {
+  madvise(memory, length, MADV_DONTNEED);
+}
+
+}  // namespace tallyset
