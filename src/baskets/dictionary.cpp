@@ -1,12 +1,14 @@
 #include "tallyset/dictionary.hpp"
 
 #include <algorithm>
-
+#include <functional>
 #include <mutex>
 #include <numeric>
 #include <string>
+#include <tuple>
 #include <utility>
 
+#include "base/edit_distance.hpp"
 #include "base/text.hpp"
 #include "baskets/label_order.hpp"
 #include "tallyset/error.hpp"
@@ -22,51 +24,42 @@ struct Dictionary::Storage {
   mutable LabelSet lookup;
 };
 
+struct Dictionary::Described {
+  std::vector<ItemFacts> facts;
+  bool has_tags = false;
+  /// The names, and the item that each of them belongs to.
+  LabelSet names;
+  std::vector<Item> named;
+};
+
 namespace {
 
-/// The number of edits (a swap of neighbours is one) that turn one text into the other.
-std::size_t edit_distance(std::string_view left, std::string_view right) {
-  std::vector<std::size_t> older(right.size() + 1);
-  std::vector<std::size_t> previous(right.size() + 1);
-  std::vector<std::size_t> row(right.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (std::size_t i = 1; i <= left.size(); ++i) {
-    older.swap(previous);
-    previous.swap(row);
-    row[0] = i;
-    for (std::size_t j = 1; j <= right.size(); ++j) {
-      const std::size_t change = left[i - 1] == right[j - 1] ? 0 : 1;
-      row[j] = std::min({previous[j] + 1, row[j - 1] + 1, previous[j - 1] + change});
-      if (i > 1 && j > 1 && left[i - 1] == right[j - 2] && left[i - 2] == right[j - 1]) {
-        row[j] = std::min(row[j], older[j - 2] + 1);
-      }
-    }
-  }
-  return row.back();
-}
-
 /// Up to three labels, in quotes, that `wanted` may be a slip for or a part of.
-std::vector<std::string> nearest_labels(const Labels& labels, std::string_view wanted) {
+std::vector<std::string> nearest_labels(const Dictionary& dictionary, std::string_view wanted) {
   constexpr std::size_t kSuggestions = 3;
   constexpr std::size_t kComparedBytes = 100;
   const std::string folded = fold_case(wanted.substr(0, kComparedBytes));
   const std::size_t most_edits = 1 + folded.size() / 4;
-  std::vector<std::pair<std::size_t, std::size_t>> near;
-  for (std::size_t item = 0; item < labels.size(); ++item) {
-    const std::string label = fold_case(labels[item].substr(0, kComparedBytes));
+  std::vector<std::tuple<std::size_t, Item, std::string_view>> near;
+  const auto consider = [&](Item item, std::string_view spelling) {
+    const std::string label = fold_case(spelling.substr(0, kComparedBytes));
     const auto [shorter, longer] = std::minmax({label.size(), folded.size()});
     const std::size_t edits = longer - shorter > most_edits ? longer : edit_distance(label, folded);
     if (edits <= most_edits && longer - shorter <= most_edits) {
-      near.emplace_back(edits, item);
+      near.emplace_back(edits, item, spelling);
     } else if (folded.size() > 2 && label.find(folded) != std::string::npos) {
-      near.emplace_back(most_edits + 1, item);
+      near.emplace_back(most_edits + 1, item, spelling);
     }
+  };
+  for (Item item = 0; item < dictionary.size(); ++item) {
+    consider(item, dictionary.label(item));
+    if (dictionary.key(item) != dictionary.label(item)) consider(item, dictionary.key(item));
   }
   std::ranges::sort(near);
   near.resize(std::min(near.size(), kSuggestions));
   std::vector<std::string> names;
   names.reserve(near.size());
-  for (const auto& [edits, item] : near) names.push_back(quote(labels[item]));
+  for (const auto& [edits, item, spelling] : near) names.push_back(quote(spelling));
   return names;
 }
 
@@ -82,12 +75,13 @@ bool integer_less(std::string_view left, std::string_view right) {
   return (magnitude(left) < magnitude(right)) != negative;
 }
 
-void sort_integers(std::span<Keyed> values, const Labels& labels) {
+void sort_integers(std::span<Keyed> values, const Dictionary& dictionary) {
   constexpr std::uint64_t kSignBit = std::uint64_t{1} << 63U;
   for (Keyed& value : values) {
-    const auto number = plain_integer(labels[value.position]);
+    const auto number = plain_integer(dictionary.label(value.position));
     if (!number) {
-      std::ranges::sort(values, integer_less, [&](const Keyed& of) { return labels[of.position]; });
+      std::ranges::sort(values, integer_less,
+                        [&](const Keyed& of) { return dictionary.label(of.position); });
       return;
     }
     value.key = static_cast<std::uint64_t>(*number) ^ kSignBit;
@@ -145,11 +139,94 @@ Dictionary::Dictionary(std::span<const DictionaryEntry> entries, Buffer<Item>* n
   storage_ = std::move(storage);
 }
 
+Dictionary Dictionary::with_facts(std::vector<ItemFacts> facts) const {
+  Dictionary result;
+  result.storage_ = storage_;
+  if (!facts.empty() && facts.size() != size()) {
+    throw DataError("there are facts about " + count_of(facts.size(), "item") + ", not " +
+                    std::to_string(size()));
+  }
+  if (std::ranges::all_of(facts, [](const ItemFacts& of) { return of == ItemFacts{}; }))
+    return result;
+  auto described = std::make_shared<Described>();
+  for (Item item = 0; item < size(); ++item) {
+    const ItemFacts& known = facts[item];
+    const auto is_other_tag = [&](Item tag) {
+      return tag < size() && tag != item && facts[tag].tag;
+    };
+    if (!std::ranges::all_of(known.own_tags, is_other_tag) ||
+        std::ranges::adjacent_find(known.own_tags, std::greater_equal()) != known.own_tags.end()) {
+      throw DataError("the own tags of " + quote(key(item)) + " are not a rising list of tags");
+    }
+    described->has_tags |= known.tag;
+    if (known.name.empty()) continue;
+    if (described->names.add(known.name) != described->named.size() ||
+        result.find(known.name).value_or(item) != item) {
+      throw DataError("two items are called " + quote(known.name));
+    }
+    described->named.push_back(item);
+  }
+  described->facts = std::move(facts);
+  result.described_ = std::move(described);
+  return result;
+}
+
+Dictionary Dictionary::select(ItemSpan items) const {
+  std::vector<DictionaryEntry> entries;
+  std::vector<ItemFacts> kept;
+  for (const Item item : items) {
+    entries.push_back(entry(item));
+    if (!described_) continue;
+    std::vector<Item>& own_tags = kept.emplace_back(described_->facts[item]).own_tags;
+    std::erase_if(own_tags, [&](Item tag) { return !std::ranges::binary_search(items, tag); });
+    for (Item& tag : own_tags)
+      tag = static_cast<Item>(std::ranges::lower_bound(items, tag) - items.begin());
+  }
+  return Dictionary(entries).with_facts(std::move(kept));
+}
+
 std::size_t Dictionary::size() const { return storage_->labels.size(); }
 
-std::string_view Dictionary::label(Item item) const { return storage_->labels[item]; }
+std::string_view Dictionary::label(Item item) const {
+  if (described_ && !described_->facts[item].name.empty()) return described_->facts[item].name;
+  return key(item);
+}
 
-LabelType Dictionary::type(Item item) const { return storage_->labels.type(item); }
+LabelType Dictionary::type(Item item) const {
+  // Labels of one type fit one column of a data frame, so names make text of the keys beside them.
+  return described_ && !described_->named.empty() ? LabelType::kText : storage_->labels.type(item);
+}
+
+std::string_view Dictionary::key(Item item) const { return storage_->labels[item]; }
+
+DictionaryEntry Dictionary::entry(Item item) const {
+  return {key(item), storage_->labels.type(item), storage_->counts[item]};
+}
+
+std::span<const ItemFacts> Dictionary::facts() const {
+  return described_ ? std::span<const ItemFacts>(described_->facts) : std::span<const ItemFacts>();
+}
+
+bool Dictionary::has_tags() const { return described_ && described_->has_tags; }
+
+bool Dictionary::is_tag(Item item) const { return described_ && described_->facts[item].tag; }
+
+bool Dictionary::by_construction(Item left, Item right) const {
+  if (!described_ || left == right) return false;
+  const ItemFacts& first = described_->facts[left];
+  const ItemFacts& second = described_->facts[right];
+  return (first.column != 0 && first.column == second.column) ||
+         std::ranges::binary_search(first.own_tags, right) ||
+         std::ranges::binary_search(second.own_tags, left);
+}
+
+bool Dictionary::by_construction(ItemSpan items) const {
+  for (std::size_t last = 1; described_ && last < items.size(); ++last) {
+    const auto is_tied = [&](Item item) { return by_construction(item, items[last]); };
+    if (std::ranges::any_of(items.first(last), is_tied)) return true;
+  }
+  return false;
+}
 
 std::span<const Count> Dictionary::counts() const { return storage_->counts; }
 
@@ -160,6 +237,8 @@ std::size_t Dictionary::frequent_size(Count min_count) const {
 }
 
 std::optional<Item> Dictionary::find(std::string_view label) const {
+  if (const auto name = described_ ? described_->names.find(label) : std::nullopt)
+    return described_->named[*name];
   std::call_once(storage_->indexed, [&] {
     for (Item item = 0; item < size(); ++item) storage_->lookup.add(storage_->labels[item]);
   });
@@ -168,7 +247,7 @@ std::optional<Item> Dictionary::find(std::string_view label) const {
 
 Item Dictionary::require(std::string_view label) const {
   if (const auto item = find(label)) return *item;
-  const std::vector<std::string> nearest = nearest_labels(storage_->labels, label);
+  const std::vector<std::string> nearest = nearest_labels(*this, label);
   std::string message = "unknown item " + quote(label);
   for (std::size_t i = 0; i < nearest.size(); ++i) {
     message += (i == 0 ? "; did you mean " : " or ") + nearest[i];
@@ -177,15 +256,14 @@ Item Dictionary::require(std::string_view label) const {
 }
 
 std::vector<std::uint32_t> Dictionary::label_ranks(std::size_t size) const {
-  const Labels& labels = storage_->labels;
   Buffer<Keyed> order(size);
   std::size_t integers = 0;
   std::size_t texts = size;
   for (Item item = 0; item < size; ++item) {
-    order[reads_as_integer(labels[item]) ? integers++ : --texts].position = item;
+    order[reads_as_integer(label(item)) ? integers++ : --texts].position = item;
   }
-  sort_integers(std::span(order).first(integers), labels);
-  sort_by_bytes(std::span(order).subspan(integers), [&](Item item) { return labels[item]; });
+  sort_integers(std::span(order).first(integers), *this);
+  sort_by_bytes(std::span(order).subspan(integers), [&](Item item) { return label(item); });
   std::vector<std::uint32_t> ranks(size);
   for (std::uint32_t rank = 0; rank < size; ++rank) ranks[order[rank].position] = rank;
   return ranks;
