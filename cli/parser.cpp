@@ -12,47 +12,12 @@
 namespace tallyset::cli {
 namespace {
 
-template <typename T>
-std::errc read_number(std::string_view text, T& value) {
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return stop == text.data() + text.size() ? error : std::errc::invalid_argument;
-}
-
 /// A lone dash is standard input, and a negative number may be a label.
 bool looks_like_option(std::string_view word) {
   return word.size() > 1 && word[0] == '-' && (word[1] < '0' || word[1] > '9');
 }
 
-std::string shell_word(const std::string& word) {
-  constexpr std::string_view kPlain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:=@_";
-  if (!word.empty() && word.find_first_not_of(kPlain) == std::string::npos) return word;
-  std::string quoted = "'";
-  for (const char byte : word) quoted += byte == '\'' ? "'\\''" : std::string(1, byte);
-  return quoted + "'";
-}
-
 }  // namespace
-
-std::uint64_t parse_whole_number(std::string_view text) {
-  std::uint64_t value = 0;
-  const std::errc error = read_number(text, value);
-  if (error == std::errc::result_out_of_range) {
-    throw UsageError("'" + std::string(text) + "' is too large");
-  }
-  if (error != std::errc()) {
-    throw UsageError("expected a whole number, not '" + std::string(text) + "'");
-  }
-  return value;
-}
-
-double parse_real(std::string_view text) {
-  double value = 0;
-  if (read_number(text, value) != std::errc() || !std::isfinite(value)) {
-    throw UsageError("expected a number, not '" + std::string(text) + "'");
-  }
-  return value;
-}
 
 Parser::Parser(std::string_view command, std::string_view summary,
                std::vector<std::string> arguments)

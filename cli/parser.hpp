@@ -10,16 +10,14 @@
 #include <type_traits>
 #include <vector>
 
+#include "tallyset/options.hpp"
+
 namespace tallyset::cli {
 
 /// Thrown by Parser::parse once it has printed the help.
 class HelpShown : public std::exception {};
 
 enum class Need { kRequired, kOptional };
-
-/// These throw a UsageError that says what was expected.
-std::uint64_t parse_whole_number(std::string_view text);
-double parse_real(std::string_view text);
 
 /// One command's arguments. Declare them, then call parse. Names are as in "-c,--min-count".
 class Parser {

@@ -1,13 +1,23 @@
 #pragma once
 
+#include <memory>
 #include <stdexcept>
+
+#include "tallyset/message.hpp"
 
 namespace tallyset {
 
 /// The base of every failure the library reports. The message names the cause and the remedy.
 class Error : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit Error(const Message& message)
+      : std::runtime_error(message.text()), message_(std::make_shared<const Message>(message)) {}
+
+  /// For a front end to spell. `what()` spells options as the command does.
+  [[nodiscard]] const Message& message() const { return *message_; }
+
+ private:
+  std::shared_ptr<const Message> message_;
 };
 
 /// Input that cannot be read as asked, or a failed read or write. The command exits with 1.

@@ -196,6 +196,10 @@ struct ColumnExporter {
   Node operator()(const std::vector<std::string>& texts) const {
     return text_node(texts.size(), [&](std::size_t row) { return std::string_view(texts[row]); });
   }
+  Node operator()(const Words& words) const {
+    return (*this)(static_cast<const std::vector<std::string>&>(words));
+  }
+  Node operator()(const auto& /*values*/) const { throw UsageError("no Arrow type for a column"); }
 };
 
 /// Frequent items come first, so a result needs only a short start of the dictionary.

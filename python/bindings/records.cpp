@@ -10,6 +10,7 @@
 #include <variant>
 
 #include "arrow_export.hpp"
+#include "base/frames.hpp"
 #include "base/text.hpp"
 #include "job.hpp"
 #include "tallyset/error.hpp"
@@ -51,6 +52,12 @@ void join(ItemLists& whole, const std::vector<ItemLists*>& parts, Context& conte
   join(whole.items, items, context);
 }
 
+void join(CellTables& whole, const std::vector<CellTables*>& parts, Context& /*context*/) {
+  Frame joined;
+  for (CellTables* part : parts) append_frame(joined, {{{"", std::move(*part)}}});
+  whole = std::get<CellTables>(std::move(joined.columns[0].values));
+}
+
 /// One cell as a Python object.
 struct CellConverter {
   LabelObjects& labels;
@@ -63,6 +70,15 @@ struct CellConverter {
     nb::list list;
     for (const Count count : counts) list.append(count);
     return nb::tuple(list);
+  }
+  nb::object operator()(std::span<const Interval> cells) const {
+    nb::list list;
+    for (const Interval cell : cells) list.append(cell.lower);
+    return nb::tuple(list);
+  }
+  nb::object operator()(Item item) const { return nb::tuple(labels.tuple({&item, 1}))[0]; }
+  nb::object operator()(std::int64_t value) const {
+    return value == kNoInteger ? nb::none() : checked(PyLong_FromLongLong(value));
   }
   nb::object operator()(Count count) const { return checked(PyLong_FromUnsignedLongLong(count)); }
   nb::object operator()(double real) const { return checked(PyFloat_FromDouble(real)); }
@@ -131,6 +147,9 @@ nb::object column_array(const Records& records, std::string_view name) {
 }
 
 struct KindName {
+  const char* operator()(const Buffer<Item>& /*values*/) const { return "item"; }
+  const char* operator()(const Buffer<std::int64_t>& /*values*/) const { return "signed"; }
+  const char* operator()(const CellTables& /*values*/) const { return "counts"; }
   const char* operator()(const ItemLists& /*values*/) const { return "items"; }
   const char* operator()(const Buffer<Count>& /*values*/) const { return "integer"; }
   const char* operator()(const Buffer<double>& /*values*/) const { return "real"; }

@@ -12,6 +12,10 @@ void append_frame(Frame& whole, const Frame& more);
 
 /// The records of `column` at `rows`, in that order.
 Column pick_rows(const Column& column, std::span<const std::uint32_t> rows);
+Frame pick_rows(const Frame& frame, std::span<const std::uint32_t> rows);
+
+/// Those of the named columns that the frame has, in this order.
+Frame pick_columns(Frame frame, std::span<const std::string_view> names);
 
 /// Passes frames on to a sink, joined until they are long enough for every thread to share.
 class FrameJoiner {

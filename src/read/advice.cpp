@@ -14,24 +14,6 @@ namespace {
 
 bool is_control(char byte) { return static_cast<unsigned char>(byte) < ' ' || byte == '\x7F'; }
 
-/// Text that a shell reads back as `value`, and that holds no control character.
-std::string shell_word(std::string_view value) {
-  const auto plain = [](char byte) {
-    return std::isalnum(static_cast<unsigned char>(byte)) != 0 || byte == '_' || byte == '-' ||
-           byte == '.';
-  };
-  if (!value.empty() && std::ranges::all_of(value, plain)) return std::string(value);
-  std::string word = "'";
-  for (const char byte : value) {
-    if (is_control(byte)) {
-      word += fmt::format("'$'\\x{:02x}''", static_cast<int>(byte));
-    } else {
-      word += byte == '\'' ? std::string("'\\''") : std::string(1, byte);
-    }
-  }
-  return word + "'";
-}
-
 std::string python_string(std::string_view value) {
   std::string text = "\"";
   for (const char byte : value) {

@@ -68,6 +68,11 @@ class TableWriter final : public FrameWriter {
   static std::string cell(Count count) { return std::to_string(count); }
   static std::string cell(double real) { return display_real(real); }
   static std::string cell(const std::string& text) { return printable(text); }
+  static std::string cell(std::int64_t value) {
+    return value == kNoInteger ? "-" : std::to_string(value);
+  }
+  static std::string cell(std::span<const Interval> cells) { return std::to_string(cells.size()); }
+  std::string cell(Item item) { return cell(ItemSpan(&item, 1)); }
   std::string cell(ItemSpan items) {
     labels_.cover(item_limit(items));
     std::string text;
