@@ -14,12 +14,12 @@
 #include <string>
 #include <vector>
 
-#include "analyses/query/formula.hpp"
 #include "kernels/logic.hpp"
 #include "tallyset/error.hpp"
 #include "tallyset/index.hpp"
 #include "tallyset/query.hpp"
 #include "tallyset/read.hpp"
+#include "theory/formula.hpp"
 
 namespace tallyset {
 namespace {

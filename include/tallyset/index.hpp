@@ -28,6 +28,8 @@ struct IndexInfo {
   /// The same for each size, from 0 (always none) up to the largest set.
   std::vector<Count> sets_by_size;
   std::uint64_t file_size = 0;
+  /// The content of its file, valid while the index lives.
+  std::string_view bytes;
   /// Of the data as it was read.
   std::uint64_t fingerprint = 0;
 
@@ -39,14 +41,14 @@ struct IndexInfo {
 /// its bytes depend on the data and the options alone. docs/file-format.md describes them.
 class Index : public Source {
  public:
-  [[nodiscard]] virtual const IndexInfo& info() const = 0;
-
-  /// The content of its file, valid while the index lives.
-  [[nodiscard]] virtual std::string_view bytes() const = 0;
-
-  /// Writes a temporary file and renames it, so a failure leaves what was at `path` intact.
+  [[nodiscard]] const IndexInfo& info() const { return *index_info(); }
+  [[nodiscard]] std::string_view bytes() const { return info().bytes; }
+  /// As save_index.
   void save(const std::string& path, Context& context) const;
 };
+
+/// Writes a temporary file and renames it, so a failure leaves what was at `path` intact.
+void save_index(const IndexInfo& index, const std::string& path, Context& context);
 
 /// Mines `source` and stores the result. Kind::kFree without a border takes the frequent one.
 /// Kind::kClosed keeps sets of every size, since a small set may take its count from a large one.
@@ -77,9 +79,9 @@ bool looks_like_index(std::string_view head);
 /// counts of the infrequent sets whose strict subsets are all frequent.
 void require_infrequent_counts(const Source& source, std::string_view need);
 
-/// An index together with its data: `data()` is set, every count is exact, and the default
-/// threshold stays the index's. Throws DataError when the index was built from other data.
-std::shared_ptr<const Source> attach_data(std::shared_ptr<const Index> index,
-                                          std::shared_ptr<const Dataset> data, Context& context);
+/// The same as `index->with_data(data, context)`.
+std::shared_ptr<const Source> attach_data(const std::shared_ptr<const Source>& index,
+                                          const std::shared_ptr<const Dataset>& data,
+                                          Context& context);
 
 }  // namespace tallyset

@@ -12,6 +12,12 @@
 
 namespace tallyset {
 
+struct IndexInfo;
+struct SizeClasses;
+// The library's own: programs have no need of them.
+class Covers;
+class FormulaCounter;
+
 /// Answers counts for one thread, and may remember what it worked out. Items are distinct and in
 /// any order. Every interval holds the truth; on data every interval is exact.
 class SupportReader {
@@ -45,6 +51,22 @@ class Source {
   [[nodiscard]] virtual Count stored_min_count() const = 0;
   /// The size up to which an index is lossless; kUnlimited when the data is at hand.
   [[nodiscard]] virtual std::size_t stored_max_size() const = 0;
+  /// What an index stores, with the bytes of its file (index.hpp). Null for any other source.
+  [[nodiscard]] virtual const IndexInfo* index_info() const { return nullptr; }
+
+  /// The rows that hold each item, built on first use and then shared. Null without the baskets.
+  [[nodiscard]] virtual const Covers* covers(Context& /*context*/) const { return nullptr; }
+  /// Each item's counts by class of basket size, from the baskets if they are at hand. Null when
+  /// they are unknown, as in an index of format version 1.
+  [[nodiscard]] virtual const SizeClasses* size_classes(Context& /*context*/) const {
+    return nullptr;
+  }
+
+  /// An index together with its data: `data()` is set, every count is exact, and the default
+  /// threshold stays the index's. Throws DataError when the index was built from other data, and
+  /// UsageError when this source is no index.
+  [[nodiscard]] virtual std::shared_ptr<const Source> with_data(
+      const std::shared_ptr<const Dataset>& data, Context& context) const;
 
   /// Sends the sets that `options` describe to `sink`. Throws UsageError, before sending any,
   /// when the source does not determine them.
@@ -54,6 +76,8 @@ class Source {
   [[nodiscard]] virtual std::unique_ptr<SupportReader> open_reader(Context& context) const = 0;
   [[nodiscard]] virtual std::unique_ptr<Counter> open_counter(Count min_count,
                                                               Context& context) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<FormulaCounter> open_formula_counter(
+      Context& context) const;
 };
 
 /// A source that answers from the baskets.

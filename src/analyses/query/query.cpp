@@ -2,26 +2,15 @@
 
 #include <algorithm>
 #include <memory>
-#include <optional>
 
-#include "analyses/query/data_formulas.hpp"
-#include "analyses/query/index_formulas.hpp"
 #include "base/runs.hpp"
 #include "base/tuning.hpp"
 #include "platform/compiler.hpp"
-#include "sources/index/stored_index.hpp"
+#include "sources/data/data_formulas.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset {
 namespace {
-
-const Covers& require_covers(const Source& source, Context& context) {
-  const auto* index = dynamic_cast<const StoredIndex*>(&source);
-  const Source* data = index == nullptr ? &source : index->data_source();
-  const Covers* covers = data == nullptr ? nullptr : covers_of(*data, context);
-  if (covers == nullptr) throw UsageError("this needs the baskets; give the data as well");
-  return *covers;
-}
 
 /// Runs `work`, and puts the name of the formula at `position` before an error in it.
 template <typename Work>
@@ -37,32 +26,21 @@ void with_name(std::size_t position, const FormulaNamer& name, Work work) {
   }
 }
 
-/// One thread's means of answering: the index where there is one, and the data for the rest.
+/// Parses and counts formulas, for one thread.
 class Answerer {
  public:
-  Answerer(const Source& source, Context& context) : source_(&source), context_(&context) {
-    if (const auto* index = dynamic_cast<const StoredIndex*>(&source)) {
-      index_.emplace(*index->sets(), context);
-    }
-  }
+  Answerer(const Source& source, Context& context)
+      : dictionary_(&source.dictionary()), counter_(source.open_formula_counter(context)) {}
 
   Interval answer(std::string_view text) {
-    formula_.parse(text, source_->dictionary());
-    if (index_ && source_->data() == nullptr) return index_->count(formula_);
-    std::optional<Count> count = index_ ? index_->count_if_easy(formula_) : std::nullopt;
-    if (!count) {
-      if (!data_) data_.emplace(require_covers(*source_, *context_), *context_);
-      count = data_->count(formula_);
-    }
-    return {*count, *count};
+    formula_.parse(text, *dictionary_);
+    return counter_->count(formula_);
   }
 
  private:
-  const Source* source_;
-  Context* context_;
+  const Dictionary* dictionary_;
+  std::unique_ptr<FormulaCounter> counter_;
   Formula formula_;
-  std::optional<IndexFormulas> index_;
-  std::optional<DataFormulas> data_;
 };
 
 }  // namespace
@@ -116,7 +94,9 @@ Buffer<std::uint64_t> matching_baskets(const Source& source, std::string_view fo
                                        Context& context) {
   Formula parsed;
   parsed.parse(formula, source.dictionary());
-  return DataFormulas(require_covers(source, context), context).baskets(parsed);
+  const Covers* const covers = source.covers(context);
+  if (covers == nullptr) throw UsageError("this needs the baskets; give the data as well");
+  return DataFormulas(*covers, context).baskets(parsed);
 }
 
 }  // namespace tallyset

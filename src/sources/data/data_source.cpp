@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "baskets/covers.hpp"
+#include "sources/data/data_formulas.hpp"
 #include "sources/data/data_reader.hpp"
 #include "tallyset/source.hpp"
 
@@ -29,16 +30,20 @@ class DataSource final : public Source {
   }
 
   std::unique_ptr<SupportReader> open_reader(Context& context) const override {
-    return make_data_reader(covers(context), dictionary(), context);
+    return make_data_reader(*covers(context), dictionary(), context);
   }
 
   std::unique_ptr<Counter> open_counter(Count min_count, Context& context) const override {
     return make_counter(data_->baskets(), dictionary().frequent_size(min_count), context);
   }
 
-  const Covers& covers(Context& context) const {
+  std::unique_ptr<FormulaCounter> open_formula_counter(Context& context) const override {
+    return std::make_unique<DataFormulas>(*covers(context), context);
+  }
+
+  const Covers* covers(Context& context) const override {
     const std::scoped_lock lock(covers_mutex_);
-    return covers_ ? *covers_ : covers_.emplace(*data_, context);
+    return covers_ ? &*covers_ : &covers_.emplace(*data_, context);
   }
 
  private:
@@ -53,9 +58,6 @@ std::shared_ptr<const Source> make_source(std::shared_ptr<const Dataset> data) {
   return std::make_shared<DataSource>(std::move(data));
 }
 
-const Covers* covers_of(const Source& source, Context& context) {
-  const auto* data = dynamic_cast<const DataSource*>(&source);
-  return data == nullptr ? nullptr : &data->covers(context);
-}
+const Covers* covers_of(const Source& source, Context& context) { return source.covers(context); }
 
 }  // namespace tallyset

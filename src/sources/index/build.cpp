@@ -37,9 +37,7 @@ Count require_threshold(const Source& source, const Threshold& threshold, Contex
 /// Gives `head` the source's items less those of `without`, and returns each item's new number.
 Buffer<Item> keep_items(const Source& source, ItemSpan without, IndexHead& head) {
   const Dictionary& all = source.dictionary();
-  if (const auto* index = dynamic_cast<const Index*>(&source)) {
-    head.info.without = index->info().without;
-  }
+  if (const IndexInfo* index = source.index_info()) head.info.without = index->without;
   Buffer<Item> numbers(all.size(), 0);
   std::vector<DictionaryEntry> kept;
   for (Item item = 0; item < all.size(); ++item) {

@@ -107,6 +107,7 @@ class Decoder {
     const std::uint64_t border = number(1);
     const auto item_bytes = static_cast<unsigned>(number(2));
     info.file_size = number(8);
+    info.bytes = bytes_;
     index_.head.basket_count = number(8);
     info.min_count = number(8);
     info.depth = number(8);

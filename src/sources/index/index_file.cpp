@@ -73,9 +73,13 @@ std::shared_ptr<const Index> open_index(const std::string& path, Context& contex
 }
 
 void Index::save(const std::string& path, Context& context) const {
+  save_index(info(), path, context);
+}
+
+void save_index(const IndexInfo& index, const std::string& path, Context& context) {
   if (path.empty()) throw UsageError("an index needs a path to be saved at");
   OutputFile file(path);
-  file.write(bytes());
+  file.write(index.bytes);
   file.sync();
   context.checkpoint();
   file.commit();

@@ -7,6 +7,7 @@
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "sources/index/counters.hpp"
+#include "sources/index/index_formulas.hpp"
 #include "sources/index/index_reader.hpp"
 #include "sources/index/list_graph.hpp"
 #include "sources/index/support_graph.hpp"
@@ -73,6 +74,26 @@ std::shared_ptr<const Dataset> drop_items(const Dataset& data, const Dictionary&
       difference));
 }
 
+/// Asks the index what it answers cheaply, and the data for the rest.
+class IndexThenData final : public FormulaCounter {
+ public:
+  IndexThenData(const StoredSets& sets, const Source& data, Context& context)
+      : index_(sets, context), data_(&data), context_(&context) {}
+
+  Interval count(const Formula& formula) override {
+    if (const auto count = index_.count_if_easy(formula)) return {*count, *count};
+    if (!on_data_) on_data_ = data_->open_formula_counter(*context_);
+    return on_data_->count(formula);
+  }
+
+ private:
+  IndexFormulas index_;
+  const Source* data_;
+  Context* context_;
+  /// Opened when first needed, since it builds the covers.
+  std::unique_ptr<FormulaCounter> on_data_;
+};
+
 }  // namespace
 
 SearchStats StoredIndex::search(const SearchOptions& options, Sink& sink, Context& context) const {
@@ -110,9 +131,14 @@ std::unique_ptr<Counter> StoredIndex::open_counter(Count min_count, Context& con
   return make_trie_counter(*sets_, 0, context);
 }
 
+std::unique_ptr<FormulaCounter> StoredIndex::open_formula_counter(Context& context) const {
+  if (data_) return std::make_unique<IndexThenData>(*sets_, *data_, context);
+  return std::make_unique<IndexFormulas>(*sets_, context);
+}
+
 void require_infrequent_counts(const Source& source, std::string_view need) {
-  const auto* index = dynamic_cast<const Index*>(&source);
-  if (index == nullptr || source.data() != nullptr || index->info().stores_infrequent()) return;
+  const IndexInfo* const index = source.index_info();
+  if (index == nullptr || source.data() != nullptr || index->stores_infrequent()) return;
   // A negative rule can need sets beyond any border, so only a border is sure to be served by one.
   throw UsageError(fmt::format(
       "{} needs the counts of infrequent sets, which this index did not store; add --data{}", need,
@@ -125,22 +151,27 @@ std::shared_ptr<const Index> index_from_bytes(std::string bytes, Context& contex
   return std::make_shared<StoredIndex>(std::make_shared<StoredSets>(owner, *owner, name, context));
 }
 
-std::shared_ptr<const Source> attach_data(std::shared_ptr<const Index> index,
-                                          std::shared_ptr<const Dataset> data, Context& context) {
-  const auto stored = std::static_pointer_cast<const StoredIndex>(std::move(index));
-  const IndexInfo& info = stored->info();
-  if (data->basket_count() != stored->basket_count()) {
+std::shared_ptr<const Source> StoredIndex::with_data(const std::shared_ptr<const Dataset>& data,
+                                                     Context& context) const {
+  if (data->basket_count() != basket_count()) {
     refuse_data(fmt::format("it has {}, and the index {}", count_of(data->basket_count(), "basket"),
-                            stored->basket_count()));
+                            basket_count()));
   }
-  if (fingerprint(data->dictionary(), data->baskets(), context) != info.fingerprint) {
+  std::shared_ptr<const Source> source = make_source(data);
+  if (source->fingerprint(context) != info().fingerprint) {
     refuse_data("its baskets have another fingerprint");
   }
-  if (!info.without.empty()) data = drop_items(*data, stored->dictionary(), context);
-  if (!std::ranges::equal(data->dictionary().counts(), stored->dictionary().counts())) {
+  if (!info().without.empty()) source = make_source(drop_items(*data, dictionary(), context));
+  if (!std::ranges::equal(source->dictionary().counts(), dictionary().counts())) {
     refuse_data("its items have other counts");
   }
-  return std::make_shared<StoredIndex>(stored->sets(), make_source(std::move(data)));
+  return std::make_shared<StoredIndex>(sets_, std::move(source));
+}
+
+std::shared_ptr<const Source> attach_data(const std::shared_ptr<const Source>& index,
+                                          const std::shared_ptr<const Dataset>& data,
+                                          Context& context) {
+  return index->with_data(data, context);
 }
 
 }  // namespace tallyset

@@ -17,9 +17,8 @@ class StoredSets {
   /// `owner` keeps `bytes` alive.
   StoredSets(std::shared_ptr<const void> owner, std::string_view bytes, std::string_view name,
              Context& context)
-      : owner_(std::move(owner)), bytes_(bytes), index_(decode_index(bytes, name, context)) {}
+      : owner_(std::move(owner)), index_(decode_index(bytes, name, context)) {}
 
-  [[nodiscard]] std::string_view bytes() const { return bytes_; }
   [[nodiscard]] const IndexHead& head() const { return index_.head; }
   [[nodiscard]] const IndexInfo& info() const { return head().info; }
   [[nodiscard]] const SetTrie& trie() const { return index_.trie; }
@@ -51,7 +50,6 @@ class StoredSets {
   [[nodiscard]] std::span<const std::uint64_t> signatures(Context& context) const;
 
   std::shared_ptr<const void> owner_;
-  std::string_view bytes_;
   DecodedIndex index_;
   mutable std::mutex signatures_mutex_;
   mutable Buffer<std::uint64_t> signatures_;

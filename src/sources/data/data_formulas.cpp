@@ -1,4 +1,4 @@
-#include "analyses/query/data_formulas.hpp"
+#include "sources/data/data_formulas.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -77,7 +77,7 @@ void DataFormulas::for_each_block(const Formula& formula, Visit visit) {
   }
 }
 
-Count DataFormulas::count(const Formula& formula) {
+Interval DataFormulas::count(const Formula& formula) {
   const auto and_count = kernels::bit_kernels(context_->isa()).and_count;
   const Count baskets = covers_->basket_count();
   Count total = 0;
@@ -87,11 +87,11 @@ Count DataFormulas::count(const Formula& formula) {
     if (rows % 64 != 0) set += std::popcount(bits.words[rows / 64] << (64 - rows % 64));
     total += bits.flip == 0 ? set : rows - set;
   });
-  return total;
+  return {total, total};
 }
 
 Buffer<std::uint64_t> DataFormulas::baskets(const Formula& formula) {
-  const Count matches = count(formula);
+  const Count matches = count(formula).lower;
   context_->require_memory(matches * sizeof(std::uint64_t), "the matching baskets");
   Buffer<std::uint64_t> rows;
   rows.reserve(matches);

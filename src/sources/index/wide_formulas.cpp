@@ -1,4 +1,4 @@
-#include "analyses/query/wide_formulas.hpp"
+#include "sources/index/wide_formulas.hpp"
 
 #include <fmt/format.h>
 
@@ -7,10 +7,10 @@
 #include <utility>
 #include <vector>
 
-#include "analyses/query/diagram.hpp"
-#include "analyses/query/signed_total.hpp"
+#include "sources/index/signed_total.hpp"
 #include "tallyset/error.hpp"
 #include "tallyset/query.hpp"
+#include "theory/diagram.hpp"
 
 namespace tallyset {
 namespace {

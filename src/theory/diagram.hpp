@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "analyses/query/formula.hpp"
+#include "theory/formula.hpp"
 
 namespace tallyset {
 

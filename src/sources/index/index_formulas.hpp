@@ -5,18 +5,18 @@
 #include <optional>
 #include <vector>
 
-#include "analyses/query/formula.hpp"
+#include "sources/formula_counter.hpp"
 #include "sources/index/index_reader.hpp"
 
 namespace tallyset {
 
-/// Counts formulas on an index, for one thread. No answer depends on those before it.
-class IndexFormulas {
+/// Counts formulas on an index.
+class IndexFormulas final : public FormulaCounter {
  public:
   IndexFormulas(const StoredSets& sets, Context& context)
       : sets_(&sets), context_(&context), reader_(sets, context) {}
 
-  Interval count(const Formula& formula);
+  Interval count(const Formula& formula) override;
 
   /// The answer if it is exact and comes cheaply.
   std::optional<Count> count_if_easy(const Formula& formula);

@@ -1,4 +1,4 @@
-#include "analyses/query/diagram.hpp"
+#include "theory/diagram.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analyses/query/formula.hpp"
 #include "sources/index/index_reader.hpp"
+#include "theory/formula.hpp"
 
 namespace tallyset {
 

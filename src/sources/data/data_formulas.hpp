@@ -3,18 +3,18 @@
 #include <cstdint>
 #include <vector>
 
-#include "analyses/query/formula.hpp"
 #include "baskets/covers.hpp"
 #include "kernels/logic.hpp"
+#include "sources/formula_counter.hpp"
 
 namespace tallyset {
 
 /// Evaluates formulas on the baskets, a block of them at a time, for one thread.
-class DataFormulas {
+class DataFormulas final : public FormulaCounter {
  public:
   DataFormulas(const Covers& covers, Context& context) : covers_(&covers), context_(&context) {}
 
-  Count count(const Formula& formula);
+  Interval count(const Formula& formula) override;
 
   /// The positions of the baskets that satisfy it, rising.
   Buffer<std::uint64_t> baskets(const Formula& formula);

@@ -1,11 +1,11 @@
-#include "analyses/query/index_formulas.hpp"
+#include "sources/index/index_formulas.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <functional>
 
-#include "analyses/query/signed_total.hpp"
-#include "analyses/query/wide_formulas.hpp"
+#include "sources/index/signed_total.hpp"
+#include "sources/index/wide_formulas.hpp"
 #include "tallyset/deduce.hpp"
 #include "tallyset/inclusion_exclusion.hpp"
 

@@ -1,4 +1,4 @@
-#include "analyses/query/formula.hpp"
+#include "theory/formula.hpp"
 
 #include <fmt/format.h>
 
