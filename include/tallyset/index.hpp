@@ -62,9 +62,9 @@ std::shared_ptr<const Index> build_index(const Source& source, const MineOptions
 /// The checks of build_index that need no data, for failing before a long read.
 void check_index_options(const MineOptions& options);
 
-/// Maps the file, which the index keeps mapped. Every byte is checked first: a damaged or foreign
-/// file, or one of a later format version, is a DataError, and one past the memory limit a
-/// LimitError.
+/// Reads the file into memory and checks every byte, so what happens to the file later changes no
+/// answer. A damaged or foreign file, or one of a later format version, is a DataError, and one
+/// past the memory limit a LimitError.
 std::shared_ptr<const Index> open_index(const std::string& path, Context& context);
 
 /// The same from bytes in memory. `name` stands for them in messages.

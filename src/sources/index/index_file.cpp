@@ -1,15 +1,11 @@
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <array>
-#include <cerrno>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
-#include <system_error>
 
+#include "base/runs.hpp"
 #include "base/text.hpp"
+#include "platform/input_file.hpp"
 #include "platform/output_file.hpp"
 #include "sources/index/stored_index.hpp"
 #include "tallyset/error.hpp"
@@ -18,58 +14,42 @@
 namespace tallyset {
 namespace {
 
-class IndexFile {
- public:
-  explicit IndexFile(const std::string& path)
-      : name_(quote(path)), descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-    if (descriptor_ < 0) fail();
-  }
-  IndexFile(const IndexFile&) = delete;
-  IndexFile& operator=(const IndexFile&) = delete;
-  ~IndexFile() { close(descriptor_); }
+constexpr std::size_t kPieceBytes = std::size_t{4} << 20U;
 
-  std::shared_ptr<const Index> load(Context& context) const {
-    struct stat status {};
-    if (fstat(descriptor_, &status) != 0) fail();
-    const auto size = static_cast<std::size_t>(status.st_size);
-    if (!S_ISREG(status.st_mode) || size == 0) {
-      return index_from_bytes(read_all(context), context, name_);
+Buffer<char> read_whole(InputFile file, Context& context) {
+  const std::string purpose = "the index " + file.name();
+  Buffer<char> bytes;
+  if (const std::optional<std::uint64_t> size = file.size()) {
+    context.require_memory(*size, purpose);
+    bytes.resize(*size);
+    for_each_run(*size, kPieceBytes, context, [&](Run run, unsigned /*worker*/) {
+      file.read_at(run.first, std::span(bytes).subspan(run.first, run.end - run.first));
+    });
+    return bytes;
+  }
+  std::size_t filled = 0;
+  for (std::optional<std::size_t> got; got != 0U; filled += got.value_or(0)) {
+    context.checkpoint();
+    if (filled == bytes.size()) {
+      context.require_memory(2 * filled + kPieceBytes, purpose);
+      bytes.resize(2 * filled + kPieceBytes);
     }
-    context.require_memory(size, "the index " + name_);
-    void* const memory = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor_, 0);
-    if (memory == MAP_FAILED) fail();
-    const std::shared_ptr<void> mapping(memory, [size](void* mapped) { munmap(mapped, size); });
-    const std::string_view bytes(static_cast<const char*>(memory), size);
-    return std::make_shared<StoredIndex>(
-        std::make_shared<StoredSets>(mapping, bytes, name_, context));
+    got = file.read_next(std::span(bytes).subspan(filled));
   }
-
- private:
-  [[noreturn]] void fail() const {
-    throw DataError("cannot read " + name_ + ": " + std::generic_category().message(errno));
-  }
-
-  std::string read_all(Context& context) const {
-    std::string bytes;
-    std::array<char, std::size_t{1} << 16U> piece{};
-    while (true) {
-      context.checkpoint();
-      const ssize_t got = read(descriptor_, piece.data(), piece.size());
-      if (got == 0) return bytes;
-      if (got < 0 && errno != EINTR) fail();
-      if (got > 0) bytes.append(piece.data(), got);
-    }
-  }
-
-  std::string name_;
-  int descriptor_;
-};
+  bytes.resize(filled);
+  return bytes;
+}
 
 }  // namespace
 
+// A mapping would show whatever is later written to the file, after the checksum has passed.
 std::shared_ptr<const Index> open_index(const std::string& path, Context& context) {
   context.begin_phase("opening the index");
-  return IndexFile(path).load(context);
+  const std::string name = quote(path);
+  const auto bytes = std::make_shared<const Buffer<char>>(
+      read_whole(InputFile(path == "-" ? "./-" : path, name), context));
+  return std::make_shared<StoredIndex>(std::make_shared<StoredSets>(
+      bytes, std::string_view(bytes->data(), bytes->size()), name, context));
 }
 
 void Index::save(const std::string& path, Context& context) const {
