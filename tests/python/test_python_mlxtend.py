@@ -1,5 +1,6 @@
 """tallyset.mlxtend beside mlxtend itself."""
 
+import importlib
 import inspect
 
 import numpy as np
@@ -109,6 +110,69 @@ def test_rules(frame, test, support_only, own_sets):
     )
 
 
+def test_a_prefix_is_the_only_change():
+    for module, names in [
+        ("frequent_patterns", theirs.__all__),
+        ("preprocessing", ["TransactionEncoder"]),
+    ]:
+        prefixed = importlib.import_module(f"tallyset.mlxtend.{module}")
+        assert all(getattr(prefixed, name) is getattr(ours, name) for name in names)
+
+
+@pytest.mark.parametrize("max_len", [2.0, np.float64(1), np.int8(2), 1.5, float("inf"), 10**30])
+@pytest.mark.parametrize("name", ["apriori", "fpmax", "hmine"])
+def test_any_number_as_max_len(name, max_len):
+    frame = encoded(["abc", "abc", "ab", "de", "de", "f", "f", "c"])
+    found, expected = (getattr(each, name)(frame, 0.25, max_len=max_len) for each in (ours, theirs))
+    assert supports(found) == supports(expected)
+
+
+def test_the_keys_of_a_dict_are_a_basket():
+    baskets = [{"tea": 2, "jam": 1}, {"rye": 0}, ["tea"]]
+    np.testing.assert_array_equal(
+        ours.TransactionEncoder().fit_transform(baskets), TransactionEncoder().fit_transform(baskets)
+    )
+
+
+def with_gaps(seed):
+    cells = np.random.default_rng(seed).choice([1, 0, np.nan], (16, 5), p=[0.6, 0.25, 0.15])
+    return pd.DataFrame(cells, columns=list("abcde"))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_sets_with_missing_values(seed):
+    frame = with_gaps(seed)
+    frame["never known"] = np.nan
+    options = {"min_support": 0.25 * (1 + seed % 2), "null_values": True, "use_colnames": seed < 3}
+    for name in ("fpgrowth", "fpmax"):
+        expected = supports(getattr(theirs, name)(frame, **options))
+        for same in (frame, frame.astype("boolean"), frame.astype(object)):
+            assert supports(getattr(ours, name)(same, **options)) == expected
+
+
+@pytest.mark.parametrize(
+    ("seed", "metric", "floor"), [(0, "confidence", 0.61), (1, "lift", 1.01), (2, "support", 0.3)]
+)
+def test_rules_with_missing_values(seed, metric, floor):
+    frame = with_gaps(seed)
+    sets = ours.fpgrowth(frame, 0.0625, null_values=True, use_colnames=seed != 0, max_len=3)
+    found, expected = (
+        each.association_rules(sets, len(frame), frame, True, metric, floor)
+        for each in (ours, theirs)
+    )
+    assert len(expected) > 5
+    pd.testing.assert_frame_equal(in_order(found), in_order(expected), rtol=1e-9)
+
+
+@pytest.mark.parametrize("use_colnames", [False, True])
+def test_missing_values_under_integer_names(use_colnames):
+    def confidences(frame):
+        sets = ours.fpgrowth(frame, 0.25, null_values=True, use_colnames=use_colnames)
+        return sorted(ours.association_rules(sets, 16, frame, True, min_threshold=0)["confidence"])
+
+    assert confidences(with_gaps(0).set_axis([3, 0, 4, 1, 2], axis=1)) == confidences(with_gaps(0))
+
+
 def test_a_threshold_that_mlxtend_rounds_up():
     frame = encoded(["xy"] * 7 + ["x"] * 5 + ["y"] * 3 + ["z"] * 85)
     for name in MINERS:
@@ -145,8 +209,15 @@ def test_no_sets_give_no_rules():
 
 def test_refusals():
     frame = encoded(["abc", "ab", "ab", "ac", "d"])
-    with pytest.raises(ValueError, match="null_values"):
-        ours.fpgrowth(frame, null_values=True)
+    with pytest.raises(TypeError, match="df_orig"):
+        ours.association_rules(ours.fpgrowth(frame), len(frame), null_values=True)
+    with pytest.raises(KeyError, match="df_orig has no column 'b'"):
+        sets = ours.fpgrowth(frame, use_colnames=True)
+        ours.association_rules(sets, len(frame), frame[["a"]], null_values=True)
+    with pytest.raises(ValueError, match=r"NaN\. Found value 2"):
+        ours.fpgrowth((frame * 2).mask(~frame), null_values=True)
+    with pytest.raises(AttributeError, match="call fit first"):
+        ours.TransactionEncoder().transform([["tea"]])
     with pytest.raises(ValueError, match="NaN"):
         ours.apriori(frame.astype(float).mask(~frame))
     with pytest.raises(ValueError, match="Found value 2"):

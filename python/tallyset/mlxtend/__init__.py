@@ -1,8 +1,9 @@
-"""mlxtend's frequent-pattern functions on tallyset's engine: change the import and nothing else.
+"""mlxtend's frequent-pattern functions on tallyset's engine: add a prefix to the imports.
 
-    from tallyset.mlxtend import TransactionEncoder, association_rules, fpgrowth
+    from tallyset.mlxtend.frequent_patterns import association_rules, fpgrowth
+    from tallyset.mlxtend.preprocessing import TransactionEncoder
 
-docs/from-mlxtend.md lists the few differences.
+This module has all of their names too. docs/from-mlxtend.md lists the few differences.
 """
 
 from typing import TYPE_CHECKING, Any

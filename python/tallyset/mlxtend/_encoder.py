@@ -24,8 +24,10 @@ _Baskets = Iterable[Iterable[Any]]
 
 
 def _numbered(baskets: _Baskets, numbers: dict[Any, int], may_add: bool) -> tuple[Any, Any]:
+    # The native functions refuse a dict, which may be a record. In mlxtend its keys are the items.
+    lists = (list(basket) if isinstance(basket, dict) else basket for basket in baskets)
     with Job({}) as job:
-        return _core.number_baskets(baskets, numbers, may_add, job)
+        return _core.number_baskets(lists, numbers, may_add, job)
 
 
 class TransactionEncoder(_Transformer):
@@ -44,6 +46,10 @@ class TransactionEncoder(_Transformer):
 
     def transform(self, X: _Baskets, sparse: bool = False) -> Any:
         """A NumPy array, or a SciPy CSR matrix. An item that `fit` did not see is a KeyError."""
+        if not hasattr(self, "columns_"):
+            raise AttributeError(
+                f"{type(self).__name__!r} object has no attribute 'columns_'; call fit first"
+            )
         return self._matrix(*_numbered(X, self.columns_mapping_, False), sparse)
 
     def fit_transform(self, X: _Baskets, sparse: bool = False) -> Any:

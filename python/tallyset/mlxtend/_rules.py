@@ -9,7 +9,8 @@ import pandas as pd
 from tallyset import _core
 from tallyset._errors import UsageError
 from tallyset._job import Job
-from tallyset.mlxtend._itemsets import BASKETS, refuse_null_values
+from tallyset.mlxtend._itemsets import BASKETS
+from tallyset.mlxtend._missing import PartialTable
 
 # mlxtend's names, in its order, and the library's. Without missing values, representativity is 1.
 _MEASURES = {
@@ -66,6 +67,33 @@ def _search(sets: Any, weights: Any, arguments: dict[str, Any]) -> _core.Records
         ) from error
 
 
+def _sides(rules: _core.Records) -> list[Any]:
+    return [_objects(rules.values(side, 0, len(rules), True)) for side in ("if", "then")]
+
+
+def _frame(sides: list[Any], columns: dict[str, Any]) -> pd.DataFrame:
+    antecedents, consequents = (pd.Series(side, dtype=object, copy=False) for side in sides)
+    return pd.DataFrame(
+        {"antecedents": antecedents, "consequents": consequents, **columns}, copy=False
+    )
+
+
+def _passing(rules: pd.DataFrame, values: Any, min_threshold: float) -> pd.DataFrame:
+    floor = min_threshold - abs(min_threshold) * _core.SHARE_TOLERANCE
+    return rules.loc[values >= floor].reset_index(drop=True)
+
+
+def _table_of(df_orig: pd.DataFrame, sets: list[Any], supports: Any) -> PartialTable:
+    """Items are the columns' names or their positions. Integers may be either, and then the
+    reading that comes nearest to the supports is the right one."""
+    items = frozenset().union(*sets)
+    readings = (df_orig.columns.tolist(), list(range(df_orig.shape[1])))
+    tables = [PartialTable(df_orig, names) for names in readings if items.issubset(names)]
+    if not tables:
+        raise KeyError(f"df_orig has no column {next(iter(items - set(readings[0])))!r}")
+    return min(tables, key=lambda table: np.abs(table.supports(sets) - supports).sum())
+
+
 def association_rules(
     df: pd.DataFrame,
     num_itemsets: int | None = 1,
@@ -83,9 +111,14 @@ def association_rules(
     baskets. Otherwise a value passes that is short of it by no more than 1e-12 of it.
 
     With `support_only`, `df` need not hold the subsets of its sets, the metric is support, and the
-    other columns are NaN. `null_values=True` is refused, so `df_orig` has no effect.
+    other columns are NaN.
+
+    With `null_values`, the measures come from `df_orig`, the one-hot frame. Confidence leaves out
+    the rows in which a consequent is missing, and representativity is the share of the rows in
+    which no item of the rule is.
     """
-    refuse_null_values(null_values)
+    if null_values and df_orig is None:
+        raise TypeError("null_values=True needs df_orig, the frame that the sets were mined from")
     if not {"support", "itemsets"} <= set(df.columns):
         raise UsageError("the frame needs the columns 'support' and 'itemsets'")
     metric = "support" if support_only else metric
@@ -97,6 +130,12 @@ def association_rules(
     supports = np.fromiter(given.values(), dtype=float, count=len(given))
     if not ((supports >= 0) & (supports <= 1)).all():
         raise UsageError("each support must be a share of the baskets, from 0 to 1")
+    if null_values and df_orig is not None and not support_only:
+        every_split = {"filter": "support", "floor": 0, "sides_as_items": True}
+        sides = _sides(_search(sets, supports, every_split))
+        measures = _table_of(df_orig, sets, supports).measures(*sides)
+        result = _frame(sides, {name: measures[name] for name in return_metrics})
+        return _passing(result, measures[metric], min_threshold)
     weights, total = _weights(supports, (num_itemsets, df.attrs.get(BASKETS)))
 
     # The library lets no undefined value pass, so then every rule is made and tested here.
@@ -114,17 +153,11 @@ def association_rules(
     rules = _search(sets, weights, arguments)
     columns: dict[str, Any] = {}
     if support_only:
-        sides = [_objects(rules.values(side, 0, len(rules), True)) for side in ("if", "then")]
+        sides = _sides(rules)
         columns = {name: np.full(len(rules), np.nan) for name in return_metrics}
         columns["support"] = _measure(rules, "support")
     else:
         sides = [_objects(sets).take(rules.array(side)) for side in ("if_set", "then_set")]
         columns = {name: _measure(rules, name) for name in return_metrics}
-    antecedents, consequents = (pd.Series(side, dtype=object, copy=False) for side in sides)
-    result = pd.DataFrame(
-        {"antecedents": antecedents, "consequents": consequents, **columns}, copy=False
-    )
-    if tested_here:
-        floor = min_threshold - abs(min_threshold) * _core.SHARE_TOLERANCE
-        result = result.loc[_measure(rules, metric) >= floor].reset_index(drop=True)
-    return result
+    result = _frame(sides, columns)
+    return _passing(result, _measure(rules, metric), min_threshold) if tested_here else result
