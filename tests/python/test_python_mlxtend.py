@@ -130,7 +130,8 @@ def test_any_number_as_max_len(name, max_len):
 def test_the_keys_of_a_dict_are_a_basket():
     baskets = [{"tea": 2, "jam": 1}, {"rye": 0}, ["tea"]]
     np.testing.assert_array_equal(
-        ours.TransactionEncoder().fit_transform(baskets), TransactionEncoder().fit_transform(baskets)
+        ours.TransactionEncoder().fit_transform(baskets),
+        TransactionEncoder().fit_transform(baskets),
     )
 
 

@@ -16,7 +16,9 @@ _Items = Iterable[Hashable]
 def refuse_other_values(cells: Any, allowed: str = "True, False, 0, 1") -> None:
     strays = cells[(cells != 0) & (cells != 1)]
     if len(strays):
-        raise DataError(f"The allowed values for a DataFrame are {allowed}. Found value {strays[0]}")
+        raise DataError(
+            f"The allowed values for a DataFrame are {allowed}. Found value {strays[0]}"
+        )
 
 
 def _bit_columns(cells: Any) -> list[int]:

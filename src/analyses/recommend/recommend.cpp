@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "analyses/rules/body_index.hpp"
+#include "analyses/recommend/body_index.hpp"
 #include "analyses/rules/rule_plan.hpp"
 #include "analyses/rules/tasks.hpp"
 #include "base/frames.hpp"
@@ -37,17 +37,17 @@ struct Recommender::Storage {
   /// Best first.
   Frame ranked;
   std::size_t item_count;
-  rules::BodyIndex index;
+  recommend::BodyIndex index;
 
   /// The suggestions for some baskets. Adds those that got any to `served`.
-  Frame suggest(const ItemLists& baskets, Run run, rules::BodyIndex::Search& search,
+  Frame suggest(const ItemLists& baskets, Run run, recommend::BodyIndex::Search& search,
                 std::atomic<Count>& served) const {
     Buffer<Count> numbers;
     Buffer<Count> places;
-    std::vector<rules::Rank> ranks;
+    std::vector<recommend::Rank> ranks;
     for (std::size_t basket = run.first; basket < run.end; ++basket) {
       Count place = 0;
-      for (const rules::Rank rank : search.run(baskets[basket])) {
+      for (const recommend::Rank rank : search.run(baskets[basket])) {
         numbers.push_back(basket + 1);
         places.push_back(++place);
         ranks.push_back(rank);
@@ -74,9 +74,9 @@ Recommender::Recommender(const Source& source, const RuleOptions& options, Conte
   context.begin_phase("indexing rules");
   Stopwatch watch;
   const std::size_t item_count = source.dictionary().frequent_size(stats.min_count);
-  rules::BodyIndex index(std::get<ItemLists>(ranked.columns[kIf].values),
-                         std::get<ItemLists>(ranked.columns[kThen].values).items, item_count,
-                         context);
+  recommend::BodyIndex index(std::get<ItemLists>(ranked.columns[kIf].values),
+                             std::get<ItemLists>(ranked.columns[kThen].values).items, item_count,
+                             context);
   stats.phases.push_back({"indexing rules", watch.lap()});
   storage_ = std::make_shared<const Storage>(
       Storage{std::move(stats), std::move(ranked), item_count, std::move(index)});
@@ -84,13 +84,13 @@ Recommender::Recommender(const Source& source, const RuleOptions& options, Conte
 
 Count Recommender::recommend(const ItemLists& baskets, std::size_t top, const FrameSink& sink,
                              Context& context) const {
-  if (top == 0) throw UsageError("--top must be at least 1");
+  if (top == 0) throw UsageError(compose("{@top} must be at least 1"));
   context.begin_phase("recommending");
-  std::vector<std::unique_ptr<rules::BodyIndex::Search>> searches(context.threads());
+  std::vector<std::unique_ptr<recommend::BodyIndex::Search>> searches(context.threads());
   std::atomic<Count> served = 0;
   const auto suggest = [&](Run run, unsigned worker) {
     auto& search = searches[worker];
-    if (!search) search = std::make_unique<rules::BodyIndex::Search>(storage_->index, top);
+    if (!search) search = std::make_unique<recommend::BodyIndex::Search>(storage_->index, top);
     if (worker == 0)
       context.set_fraction(static_cast<double>(run.first) /
                            static_cast<double>(baskets.size() + 1));

@@ -1,4 +1,4 @@
-#include "analyses/rules/body_index.hpp"
+#include "analyses/recommend/body_index.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,7 +10,7 @@
 #include "platform/compiler.hpp"
 #include "tallyset/error.hpp"
 
-namespace tallyset::rules {
+namespace tallyset::recommend {
 namespace {
 
 constexpr Rank kNoRank = std::numeric_limits<Rank>::max();
@@ -160,4 +160,4 @@ void BodyIndex::Search::offer(Rank rank, Item head) {
   cutoff_ = bars_[*worst()] - 1;
 }
 
-}  // namespace tallyset::rules
+}  // namespace tallyset::recommend

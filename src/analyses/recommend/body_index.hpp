@@ -6,7 +6,7 @@
 #include "tallyset/context.hpp"
 #include "tallyset/types.hpp"
 
-namespace tallyset::rules {
+namespace tallyset::recommend {
 
 /// A rule's position in a list that is ranked best first.
 using Rank = std::uint32_t;
@@ -66,4 +66,4 @@ class BodyIndex {
   std::vector<std::uint32_t> root_of_;
 };
 
-}  // namespace tallyset::rules
+}  // namespace tallyset::recommend
