@@ -29,17 +29,17 @@ namespace tallyset::cluster {
 /// Stands for an item that is to be left out.
 inline constexpr Item kNoItem = std::numeric_limits<Item>::max();
 
-/// Baskets in few bytes, with the item numbers they have.
-std::string pack_baskets(const ItemLists& baskets);
+/// Baskets in few bytes, with their weights and the item numbers they have.
+std::string pack_baskets(const Baskets& baskets);
 
 /// Appends packed baskets to `baskets`. Item i becomes numbers[i], and is left out if that is
 /// kNoItem or missing. Baskets that are left with fewer than `min_size` items are dropped.
 void unpack_baskets(std::string_view packed, ItemSpan numbers, std::size_t min_size,
-                    ItemLists& baskets);
+                    Baskets& baskets);
 
 /// Packs baskets, numbered as in the whole data's dictionary, for count_block. Equal baskets are
 /// merged where that pays. There are several blocks when one would hold too many distinct pairs.
-std::vector<std::string> make_blocks(const ItemLists& baskets, Context& context);
+std::vector<std::string> make_blocks(const Baskets& baskets, Context& context);
 
 /// The non-zero counts within one range of a request's pairs or candidates.
 struct Slice {

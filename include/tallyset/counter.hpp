@@ -55,7 +55,7 @@ class Counter {
 
 /// A counter over `baskets`, whose items are below `item_count` or else ignored. Its `count` works
 /// with or without an earlier count_pairs. The baskets and the context must outlive it.
-std::unique_ptr<Counter> make_counter(const ItemLists& baskets, std::size_t item_count,
+std::unique_ptr<Counter> make_counter(const Baskets& baskets, std::size_t item_count,
                                       Context& context);
 
 /// The level-wise search, for Kind::kNdi and Kind::kFree. `item_counts` are a Dictionary's.

@@ -99,7 +99,7 @@ class Gatherer {
   }
 
  private:
-  ItemLists baskets_;
+  Baskets baskets_;
 };
 
 nb::list count_block(const nb::bytes& request, const nb::bytes& block, const Job& job) {

@@ -228,10 +228,7 @@ inline constexpr std::size_t kRuleWordsPerRowItem = 3;
 inline constexpr std::size_t kClusterBatchSize = std::size_t{1} << 20U;
 /// The most distinct pairs in one block, which holds an executor's pair counts to about 400 MB.
 inline constexpr std::size_t kClusterBlockPairs = std::size_t{1} << 25U;
-/// Each layer of merged baskets is one more walk over the candidates, so merging must shrink a
-/// block by this factor.
+/// Counting weighted rows is slower, so merging equal baskets must shrink a block by this factor.
 inline constexpr std::size_t kClusterMergeGain = 2;
-/// The table that finds equal baskets takes at most 4 MB, to stay in cache.
-inline constexpr unsigned kClusterMergeSlotBits = 18;
 
 }  // namespace tallyset::tuning

@@ -3,6 +3,8 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <bit>
+#include <utility>
 #include <vector>
 
 #include "base/hashing.hpp"
@@ -16,26 +18,26 @@ namespace {
 /// costs only a missed saving.
 class alignas(64) RowTally {
  public:
-  void add(ItemSpan row, std::uint32_t weight) {
-    if (2 * weights_.size() >= slots_.size()) grow();
+  void add(ItemSpan row, Count weight) {
+    if (2 * rows_.weights.size() >= slots_.size()) grow();
     const auto hash = static_cast<std::uint32_t>(XXH3_64bits(row.data(), row.size_bytes()));
     for (std::size_t at = hash;; ++at) {
       Slot& slot = slots_[at & (slots_.size() - 1)];
       if (slot.number == 0) {
         rows_.push_back(row);
-        weights_.push_back(weight);
-        slot = {hash, static_cast<std::uint32_t>(weights_.size())};
+        rows_.weights.push_back(weight);
+        slot = {hash, static_cast<std::uint32_t>(rows_.weights.size())};
         return;
       }
       if (slot.hash == hash && std::ranges::equal(rows_[slot.number - 1], row)) {
-        weights_[slot.number - 1] += weight;
+        rows_.weights[slot.number - 1] += weight;
         return;
       }
     }
   }
 
   /// Adds a basket less its items from `item_limit` on.
-  void add_basket(ItemSpan basket, Item item_limit) {
+  void add_basket(ItemSpan basket, Item item_limit, Count weight) {
     if (kept_.size() < basket.size()) kept_.resize(basket.size());
     std::size_t size = 0;
     for (const Item item : basket) {
@@ -43,11 +45,11 @@ class alignas(64) RowTally {
       size += item < item_limit ? 1 : 0;
     }
     // Hashing the basket itself, where it can, does not wait for the stores above.
-    if (size > 0) add({size == basket.size() ? basket.data() : kept_.data(), size}, 1);
+    if (size > 0) add({size == basket.size() ? basket.data() : kept_.data(), size}, weight);
   }
 
-  [[nodiscard]] const ItemLists& rows() const { return rows_; }
-  [[nodiscard]] const Buffer<std::uint32_t>& weights() const { return weights_; }
+  [[nodiscard]] const Baskets& rows() const { return rows_; }
+  [[nodiscard]] Baskets take_rows() && { return std::move(rows_); }
 
  private:
   struct Slot {
@@ -67,8 +69,7 @@ class alignas(64) RowTally {
     }
   }
 
-  ItemLists rows_;
-  Buffer<std::uint32_t> weights_;
+  Baskets rows_;
   Buffer<Slot> slots_;
   Buffer<Item> kept_;
 };
@@ -81,23 +82,31 @@ bool mostly_repeats(const ItemLists& baskets, Item item_limit) {
   RowTally tally;
   for (std::size_t start = 0; start + step <= baskets.size(); start += step) {
     // A varying offset keeps the sample from falling into step with periodic data.
-    tally.add_basket(baskets[start + (start * kHashMultiplier >> 40U) % step], item_limit);
+    tally.add_basket(baskets[start + (start * kHashMultiplier >> 40U) % step], item_limit, 1);
   }
   double unrepeated = 0;
   double all = 0;
   for (std::size_t row = 0; row < tally.rows().size(); ++row) {
     const auto items = static_cast<double>(tally.rows()[row].size());
-    all += items * tally.weights()[row];
-    if (tally.weights()[row] == 1) unrepeated += items;
+    all += items * static_cast<double>(tally.rows().weights[row]);
+    if (tally.rows().weights[row] == 1) unrepeated += items;
   }
   return unrepeated < tuning::kMostUnrepeatedShare * all;
 }
 
-Rows split_by_weight(const RowTally& tally) {
+Rows split_by_weight(const Baskets& baskets, Context& context) {
+  std::size_t bytes = 0;
+  Count all_bits = 0;
+  for (std::size_t row = 0; row < baskets.size(); ++row) {
+    bytes += (baskets[row].size_bytes() + 8) * std::popcount(baskets.weights[row]);
+    all_bits |= baskets.weights[row];
+  }
+  context.require_memory(bytes, "the weighted baskets");
   Rows rows;
-  for (Word shift = 0; shift < 32; ++shift) {
-    for (std::size_t row = 0; row < tally.rows().size(); ++row) {
-      if (((tally.weights()[row] >> shift) & 1U) != 0) rows.owned.push_back(tally.rows()[row]);
+  for (Word shift = 0; (all_bits >> shift) != 0; ++shift) {
+    context.checkpoint();
+    for (std::size_t row = 0; row < baskets.size(); ++row) {
+      if (((baskets.weights[row] >> shift) & 1U) != 0) rows.owned.push_back(baskets[row]);
     }
     rows.shifts.resize(words_for(rows.size()), shift);
     rows.owned.offsets.resize(rows.shifts.size() * kWordBits + 1, rows.owned.items.size());
@@ -107,34 +116,54 @@ Rows split_by_weight(const RowTally& tally) {
 
 }  // namespace
 
-Rows prepare_rows(const ItemLists& baskets, Item item_limit, Context& context) {
-  if (!mostly_repeats(baskets, item_limit)) return {.borrowed = &baskets};
+Rows prepare_rows(const Baskets& baskets, Item item_limit, Context& context) {
+  if (!mostly_repeats(baskets, item_limit)) {
+    return baskets.weights.empty() ? Rows{.borrowed = &baskets} : split_by_weight(baskets, context);
+  }
   std::vector<RowTally> tallies(context.threads());
   for_each_run(baskets.size(), tuning::kRowsPerTask, context, [&](Run run, unsigned worker) {
     const auto [begin, end] = run;
     for (std::size_t row = begin; row < end; ++row)
-      tallies[worker].add_basket(baskets[row], item_limit);
+      tallies[worker].add_basket(baskets[row], item_limit, baskets.weight(row));
   });
   for (std::size_t step = 1; step < tallies.size(); step *= 2) {
     context.parallel_for((tallies.size() + step - 1) / (2 * step), [&](std::size_t pair, unsigned) {
       const RowTally other = std::move(tallies[(2 * pair + 1) * step]);
       for (std::size_t row = 0; row < other.rows().size(); ++row) {
-        tallies[2 * pair * step].add(other.rows()[row], other.weights()[row]);
+        tallies[2 * pair * step].add(other.rows()[row], other.rows().weights[row]);
       }
     });
   }
-  return split_by_weight(tallies[0]);
+  return split_by_weight(tallies[0].rows(), context);
 }
 
-std::vector<Count> count_items(const ItemLists& baskets, std::size_t item_count) {
+Baskets merge_equal_rows(const Baskets& baskets, Context& context) {
+  RowTally tally;
+  std::vector<Item> sorted;
+  for (std::size_t row = 0; row < baskets.size(); ++row) {
+    if (row % tuning::kRowsPerTask == 0) context.checkpoint();
+    sorted.assign(baskets[row].begin(), baskets[row].end());
+    std::ranges::sort(sorted);
+    if (baskets.weight(row) != 0) tally.add(sorted, baskets.weight(row));
+  }
+  return std::move(tally).take_rows();
+}
+
+std::vector<Count> count_items(const Baskets& baskets, std::size_t item_count) {
   std::vector<Count> counts(item_count);
-  for (const Item item : baskets.items) {
-    if (item < item_count) ++counts[item];
+  const auto add = [&](ItemSpan items, Count weight) {
+    for (const Item item : items) {
+      if (item < item_count) counts[item] += weight;
+    }
+  };
+  if (baskets.weights.empty()) add(baskets.items, 1);
+  for (std::size_t row = 0; row < baskets.weights.size(); ++row) {
+    add(baskets[row], baskets.weights[row]);
   }
   return counts;
 }
 
-ItemLists select_baskets(const ItemLists& baskets, ItemSpan items, Context& context) {
+Baskets select_baskets(const Baskets& baskets, ItemSpan items, Context& context) {
   std::vector<Buffer<std::uint32_t>> found(baskets.size() / tuning::kRowsPerTask + 1);
   for_each_run(baskets.size(), tuning::kRowsPerTask, context, [&](Run run, unsigned) {
     const auto [begin, end] = run;
@@ -145,10 +174,10 @@ ItemLists select_baskets(const ItemLists& baskets, ItemSpan items, Context& cont
       }
     }
   });
-  ItemLists holding;
+  Baskets holding;
   for (const auto& rows : found) {
     context.checkpoint();
-    for (const std::uint32_t row : rows) holding.push_back(baskets[row]);
+    for (const std::uint32_t row : rows) holding.append_row(baskets, row);
   }
   return holding;
 }

@@ -6,7 +6,7 @@
 
 #include "kernels/bits.hpp"
 #include "tallyset/context.hpp"
-#include "tallyset/types.hpp"
+#include "tallyset/dataset.hpp"
 
 namespace tallyset {
 
@@ -30,14 +30,23 @@ struct Rows {
   [[nodiscard]] std::size_t size() const { return lists().size(); }
 };
 
-/// The baskets as rows. When their items below `item_limit` mostly repeat, equal rows are merged;
-/// otherwise the result borrows `baskets`.
-Rows prepare_rows(const ItemLists& baskets, Item item_limit, Context& context);
+/// Whether the weights add up to more than the 32-bit counts of the search kernels hold.
+inline bool is_heavy(const Baskets& baskets) {
+  return !baskets.weights.empty() && baskets.total_weight() >= ~std::uint32_t{0};
+}
+
+/// Baskets that are not heavy, as rows. When their items below `item_limit` mostly repeat, equal
+/// rows are merged; otherwise the result borrows `baskets`, unless they have weights.
+Rows prepare_rows(const Baskets& baskets, Item item_limit, Context& context);
+
+/// Each distinct basket once, in order of first appearance, with its items rising and its weights
+/// added up. Values and the rows of weight 0 are dropped.
+Baskets merge_equal_rows(const Baskets& baskets, Context& context);
 
 /// The number of baskets that hold each of the first `item_count` items.
-std::vector<Count> count_items(const ItemLists& baskets, std::size_t item_count);
+std::vector<Count> count_items(const Baskets& baskets, std::size_t item_count);
 
 /// The baskets that hold all of `items`, which are distinct.
-ItemLists select_baskets(const ItemLists& baskets, ItemSpan items, Context& context);
+Baskets select_baskets(const Baskets& baskets, ItemSpan items, Context& context);
 
 }  // namespace tallyset

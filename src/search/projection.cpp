@@ -7,7 +7,6 @@
 #include "base/tuning.hpp"
 
 namespace tallyset {
-namespace {}  // namespace
 
 Projection::Projection(Context& context)
     : context_(context), kernels_(kernels::entry_kernels(context.isa())) {}

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "search/depth_first/heavy_miner.hpp"
 #include "search/depth_first/miner.hpp"
 
 namespace tallyset {
@@ -11,10 +12,10 @@ void search_depth_first(const Dataset& data, const SearchOptions& options, Sink&
   context.begin_phase("mining");
   const std::size_t item_count = data.dictionary().frequent_size(options.min_count);
   std::span<const Count> counts = data.dictionary().counts().first(item_count);
-  const ItemLists* baskets = &data.baskets();
+  const Baskets* baskets = &data.baskets();
 
   // The result's sets that hold `with` are those of the baskets that hold it, for all three kinds.
-  ItemLists holding;
+  Baskets holding;
   std::vector<Count> holding_counts;
   if (!options.with.empty()) {
     holding = select_baskets(*baskets, options.with, context);
@@ -22,7 +23,8 @@ void search_depth_first(const Dataset& data, const SearchOptions& options, Sink&
     baskets = &holding;
     counts = holding_counts;
   }
-  if (baskets->size() < options.min_count) return;
+  if (baskets->total_weight() < options.min_count) return;
+  if (is_heavy(*baskets)) return search_heavy_baskets(*baskets, item_count, options, sink, context);
 
   std::vector<Projection> projections = make_projections(context);
   std::vector<Miner> team;

@@ -79,7 +79,7 @@ class alignas(64) Miner {
         std::span<Projection> projections, unsigned worker, Context& context);
 
   /// Searches `baskets`, which all hold the options' `with`. `counts` are those of its items.
-  void search_root(const ItemLists& baskets, std::span<const Count> counts, Emitter& emitter);
+  void search_root(const Baskets& baskets, std::span<const Count> counts, Emitter& emitter);
 
  private:
   /// The columns of a parent that a child keeps, candidates first.

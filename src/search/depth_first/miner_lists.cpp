@@ -21,7 +21,7 @@ bool Miner::prefers_lists(std::size_t rows) const {
   return on_lists < candidates * counted_columns * (2 + row_count / 256);
 }
 
-void Miner::search_root(const ItemLists& baskets, std::span<const Count> counts, Emitter& emitter) {
+void Miner::search_root(const Baskets& baskets, std::span<const Count> counts, Emitter& emitter) {
   emitter_ = &emitter;
   emitter.set_prefix(options_.with);
   const auto item_limit = static_cast<Item>(counts.size());
@@ -32,7 +32,7 @@ void Miner::search_root(const ItemLists& baskets, std::span<const Count> counts,
   Buffer<Item> items(item_limit);
   std::iota(items.begin(), items.end(), 0);
   Node& root = node_at(0, item_limit);
-  selection_.support = static_cast<std::uint32_t>(baskets.size());
+  selection_.support = static_cast<std::uint32_t>(baskets.total_weight());
   if (!select(frequent_columns(item_limit), item_limit, items.data(), root)) return;
   root.is_root = true;
 

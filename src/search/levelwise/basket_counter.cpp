@@ -11,6 +11,7 @@
 
 #include "base/tuning.hpp"
 #include "baskets/rows.hpp"
+#include "search/levelwise/heavy_counter.hpp"
 #include "search/matrix.hpp"
 #include "search/projection.hpp"
 #include "tallyset/counter.hpp"
@@ -31,7 +32,7 @@ BitMatrix tile_of(BitMatrix matrix, std::size_t first_word) {
 
 class BasketCounter final : public Counter {
  public:
-  BasketCounter(const ItemLists& baskets, Item item_count, Context& context)
+  BasketCounter(const Baskets& baskets, Item item_count, Context& context)
       : baskets_(baskets),
         item_count_(item_count),
         context_(context),
@@ -74,7 +75,7 @@ class BasketCounter final : public Counter {
   void count_groups(const CandidateBatch& batch, std::size_t begin, std::size_t end,
                     std::size_t first_word, std::span<Count> supports, Worker& worker) const;
 
-  const ItemLists& baskets_;
+  const Baskets& baskets_;
   Item item_count_;
   Context& context_;
   const kernels::ColumnKernels& kernels_;
@@ -357,8 +358,9 @@ void BasketCounter::count_groups(const CandidateBatch& batch, std::size_t begin,
 
 }  // namespace
 
-std::unique_ptr<Counter> make_counter(const ItemLists& baskets, std::size_t item_count,
+std::unique_ptr<Counter> make_counter(const Baskets& baskets, std::size_t item_count,
                                       Context& context) {
+  if (is_heavy(baskets)) return make_heavy_counter(baskets, item_count, context);
   return std::make_unique<BasketCounter>(baskets, static_cast<Item>(item_count), context);
 }
 

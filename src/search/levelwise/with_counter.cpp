@@ -4,7 +4,7 @@
 
 namespace tallyset {
 
-WithCounter::WithCounter(Counter& all, const ItemLists& baskets, std::size_t item_count,
+WithCounter::WithCounter(Counter& all, const Baskets& baskets, std::size_t item_count,
                          const SearchOptions& options, Context& context)
     : all_(all),
       item_count_(item_count),

@@ -12,10 +12,10 @@ namespace tallyset {
 class WithCounter final : public Counter {
  public:
   /// `all` counts on `baskets`, and W is `options.with`.
-  WithCounter(Counter& all, const ItemLists& baskets, std::size_t item_count,
+  WithCounter(Counter& all, const Baskets& baskets, std::size_t item_count,
               const SearchOptions& options, Context& context);
 
-  [[nodiscard]] bool can_be_frequent() const { return holding_.size() >= min_count_; }
+  [[nodiscard]] bool can_be_frequent() const { return holding_.total_weight() >= min_count_; }
   /// Appends the items that are not frequent together with W.
   void add_hopeless_items(std::vector<Item>& items) const;
 
@@ -26,7 +26,7 @@ class WithCounter final : public Counter {
   Counter& all_;
   std::size_t item_count_;
   Count min_count_;
-  ItemLists holding_;
+  Baskets holding_;
   std::unique_ptr<Counter> within_;
 };
 

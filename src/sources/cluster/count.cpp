@@ -9,33 +9,21 @@
 namespace tallyset::cluster {
 namespace {
 
-/// Calls `visit(baskets, weight)` for each layer, with the baskets that keep `min_size` items.
-template <typename Visit>
-void for_each_layer(std::string_view block, ItemSpan numbers, std::size_t min_size, Visit&& visit) {
-  ItemLists baskets;
-  for (WireReader reader(block); !reader.done();) {
-    const Count weight = reader.number();
-    baskets.clear();
-    unpack_baskets(reader.bytes(), numbers, min_size, baskets);
-    if (baskets.size() > 0) visit(baskets, weight);
-  }
-}
-
 /// Lists every pair that occurs, since one that is rare here may be frequent over all blocks.
 std::vector<Slice> count_pairs(std::size_t item_count, std::string_view block, Context& context) {
   Buffer<Item> numbers(item_count);
   std::iota(numbers.begin(), numbers.end(), Item{0});
+  Baskets baskets;
+  unpack_baskets(block, numbers, 2, baskets);
+  const PairCounts pairs = make_counter(baskets, item_count, context)->count_pairs(item_count, 1);
+  const ItemLists& partners = pairs.partners;
   std::vector<Slice> slices;
-  for_each_layer(block, numbers, 2, [&](const ItemLists& baskets, Count weight) {
-    const PairCounts pairs = make_counter(baskets, item_count, context)->count_pairs(item_count, 1);
-    const ItemLists& partners = pairs.partners;
-    SliceWriter writer(slices);
-    for (std::size_t item = 0; item < partners.size(); ++item) {
-      for (auto place = partners.offsets[item + 1]; place-- > partners.offsets[item];) {
-        writer.add(first_pair_key(item) + partners.items[place], weight * pairs.counts[place]);
-      }
+  SliceWriter writer(slices);
+  for (std::size_t item = 0; item < partners.size(); ++item) {
+    for (auto place = partners.offsets[item + 1]; place-- > partners.offsets[item];) {
+      writer.add(first_pair_key(item) + partners.items[place], pairs.counts[place]);
     }
-  });
+  }
   return slices;
 }
 
@@ -59,14 +47,9 @@ std::vector<Slice> count_candidates(const CandidateBatch& batch, std::size_t ite
     fail_damaged();
   }
   Buffer<Count> totals(batch.extensions.size(), 0);
-  Buffer<Count> supports(totals.size(), 0);
-  for_each_layer(block, items_in_use(batch, item_count), batch.prefix_size + 1,
-                 [&](const ItemLists& baskets, Count weight) {
-                   make_counter(baskets, item_count, context)->count(batch, supports, 0);
-                   for (std::size_t i = 0; i < totals.size(); ++i) {
-                     totals[i] += weight * supports[i];
-                   }
-                 });
+  Baskets baskets;
+  unpack_baskets(block, items_in_use(batch, item_count), batch.prefix_size + 1, baskets);
+  make_counter(baskets, item_count, context)->count(batch, totals, 0);
   std::vector<Slice> slices;
   SliceWriter writer(slices);
   for (std::size_t i = 0; i < totals.size(); ++i) writer.add(i, totals[i]);

@@ -1,7 +1,6 @@
 #include "sources/data/data_reader.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <functional>
 #include <optional>
 
@@ -77,24 +76,13 @@ class DataReader final : public SupportReader {
   void table_from_rows(ItemSpan items) {
     context_->checkpoint();
     const std::size_t size = std::size_t{1} << items.size();
-    std::vector<std::uint32_t> positions(covers_->basket_count(), size - 1);
+    std::vector<std::uint32_t> positions(covers_->row_count(), size - 1);
     for (std::size_t j = 0; j < items.size(); ++j) {
-      for_each_row(items[j], [&](std::size_t row) { positions[row] ^= 1U << j; });
+      covers_->for_each_row(items[j], [&](std::size_t row) { positions[row] ^= 1U << j; });
     }
     cells_.assign(size, 0);
-    for (const std::uint32_t position : positions) ++cells_[position];
-  }
-
-  template <typename Visit>
-  void for_each_row(Item item, Visit visit) const {
-    if (!covers_->has_bitmap(item)) {
-      std::ranges::for_each(covers_->rows(item), visit);
-      return;
-    }
-    for (std::size_t word = 0; word < covers_->words(); ++word) {
-      for (auto bits = covers_->bitmap(item)[word]; bits != 0; bits &= bits - 1) {
-        visit(word * 64 + std::countr_zero(bits));
-      }
+    for (std::size_t row = 0; row < positions.size(); ++row) {
+      cells_[positions[row]] += covers_->weight(row);
     }
   }
 

@@ -45,13 +45,13 @@ struct SimulatedCluster {
 ClusterData spread(const Dataset& data, std::size_t partitions, std::mt19937& random,
                    unsigned doublings = 0) {
   Context context;
-  std::vector<ItemLists> parts(partitions);
-  for (std::size_t row = 0; row < data.basket_count(); ++row) {
-    parts[random() % partitions].push_back(data.baskets()[row]);
+  std::vector<Baskets> parts(partitions);
+  for (std::size_t row = 0; row < data.row_count(); ++row) {
+    parts[random() % partitions].append_row(data.baskets(), row);
   }
   ClusterData spread_data{.basket_count = data.basket_count() << doublings};
   SimulatedCluster cluster{.doublings = doublings};
-  for (const ItemLists& part : parts) {
+  for (const Baskets& part : parts) {
     for (std::string& block : make_blocks(part, context))
       cluster.blocks.push_back(std::move(block));
     spread_data.fingerprint += fingerprint(data.dictionary(), part, context) << doublings;
@@ -135,7 +135,7 @@ TEST(Cluster, GivesTheIndexOfOneMachineOnWideCatalogues) {
 }
 
 TEST(Cluster, BlocksFollowTheDistinctBaskets) {
-  ItemLists baskets;
+  Baskets baskets;
   std::vector<Item> basket{0, 1, 2, 3, 4};
   for (int copy = 0; copy < 10'000; ++copy) {
     std::ranges::next_permutation(basket);
@@ -148,7 +148,7 @@ TEST(Cluster, BlocksFollowTheDistinctBaskets) {
 }
 
 TEST(Cluster, LongBasketsOverAWideCatalogueAreCutIntoSeveralBlocks) {
-  ItemLists baskets;
+  Baskets baskets;
   std::vector<Item> basket(5'000);
   for (Item row = 0; row < 7; ++row) {
     std::iota(basket.begin(), basket.end(), row * 5'000);
@@ -165,7 +165,7 @@ TEST(Cluster, RefusesPackedBasketsThatAreCutShort) {
   const std::string packed = pack_baskets(oracle::from_words("abc ab - d").baskets());
   const std::vector<Item> numbers{0, 1, 2, 3};
   for (std::size_t size = 0; size < packed.size(); ++size) {
-    ItemLists baskets;
+    Baskets baskets;
     EXPECT_THROW(unpack_baskets(packed.substr(0, size), numbers, 0, baskets), DataError) << size;
   }
 }

@@ -12,13 +12,13 @@
 namespace tallyset {
 
 using Basket = std::set<std::string>;
-using Baskets = std::vector<Basket>;
+using LabelBaskets = std::vector<Basket>;
 
 /// The labels of each basket. Also checks what a Dataset promises: no repeats, true counts, and
 /// items in the order of count and bytes.
-inline Baskets baskets_of(const Dataset& data) {
+inline LabelBaskets baskets_of(const Dataset& data) {
   const Dictionary& dictionary = data.dictionary();
-  Baskets baskets(data.basket_count());
+  LabelBaskets baskets(data.basket_count());
   std::vector<Count> counts(dictionary.size());
   std::size_t distinct = 0;
   for (std::size_t basket = 0; basket < baskets.size(); ++basket) {

@@ -181,12 +181,12 @@ TEST(Tables, TakeListColumns) {
   const TextTable table({"id", "list"}, {{"7", "ab"}, {"8", ""}, {"7", "bcc"}});
   Context context;
   EXPECT_EQ(baskets_of(*read_table(table, {}, context).data),
-            (Baskets{{"a", "b"}, {}, {"b", "c"}}));
+            (LabelBaskets{{"a", "b"}, {}, {"b", "c"}}));
   EXPECT_EQ(baskets_of(*read_table(table, {.id = {"id"}, .item = "list"}, context).data),
-            (Baskets{{"a", "b", "c"}, {}}));
+            (LabelBaskets{{"a", "b", "c"}, {}}));
   const ReadResult kept =
       read_table(table, {.item = "list", .where = {"id=7"}, .keep_ids = true}, context);
-  EXPECT_EQ(baskets_of(*kept.data), (Baskets{{"a", "b"}, {"b", "c"}}));
+  EXPECT_EQ(baskets_of(*kept.data), (LabelBaskets{{"a", "b"}, {"b", "c"}}));
   EXPECT_EQ(kept.rows, (Buffer<std::uint64_t>{0, 2}));
 }
 
@@ -197,7 +197,7 @@ TEST(Tables, GiveNewRowsTheStoredBins) {
   const ReadSettings settings =
       read_bytes(text, {.layout = Layout::kTable}, context).data->settings();
   EXPECT_EQ(baskets_of(*read_bytes("age\n5\n5.5\n99\n", with_settings({}, settings), context).data),
-            (Baskets{{"age=(-inf,5]"}, {"age=(5,10]"}, {"age=(15,inf)"}}));
+            (LabelBaskets{{"age=(-inf,5]"}, {"age=(5,10]"}, {"age=(15,inf)"}}));
 }
 
 }  // namespace

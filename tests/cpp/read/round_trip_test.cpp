@@ -38,10 +38,11 @@ class Writer {
   }
 
   template <typename Label>
-  Baskets baskets(std::size_t count, std::size_t label_count, std::size_t fewest, Label label) {
+  LabelBaskets baskets(std::size_t count, std::size_t label_count, std::size_t fewest,
+                       Label label) {
     Row labels(label_count);
     std::ranges::generate(labels, label);
-    Baskets result(count);
+    LabelBaskets result(count);
     for (Basket& basket : result) {
       for (std::size_t more = fewest + below(6); more > 0; --more)
         basket.insert(labels[below(label_count)]);
@@ -113,7 +114,7 @@ TEST(RoundTrip, DelimitedBaskets) {
   for (unsigned seed = 0; seed < kSeeds; ++seed) {
     Writer writer(seed);
     const std::size_t size = size_for(seed, writer);
-    const Baskets baskets = writer.baskets(size, size * 3, 0, [&] { return writer.word(); });
+    const LabelBaskets baskets = writer.baskets(size, size * 3, 0, [&] { return writer.word(); });
     std::vector<Row> rows;
     for (const Basket& basket : baskets) rows.push_back(writer.items(basket));
     const ReadOptions options{
@@ -128,7 +129,7 @@ TEST(RoundTrip, Integers) {
     Writer writer(seed);
     const std::size_t size = size_for(seed, writer) * 3;
     const std::size_t digits = 1 + (seed / 100 + seed) % 7;
-    Baskets baskets =
+    LabelBaskets baskets =
         writer.baskets(size, size * 2, 0, [&] { return writer.integer(digits, size); });
     const ReadOptions options{.keep_empty = writer.below(2) == 0};
     const std::string line_end = Row{"\n", " \r\n", "\r"}[writer.below(3)];
@@ -146,7 +147,7 @@ TEST(RoundTrip, Integers) {
 TEST(RoundTrip, LongRowsInAnyOrder) {
   for (unsigned seed = 0; seed < kSeeds; ++seed) {
     Writer writer(seed);
-    const Baskets baskets =
+    const LabelBaskets baskets =
         writer.baskets(size_for(seed, writer), 40, 1, [&] { return writer.word(); });
     std::vector<Row> rows{{"Day", "Note", "Item", "Till", "Count"}};
     for (std::size_t id = 0; id < baskets.size(); ++id) {
@@ -160,7 +161,7 @@ TEST(RoundTrip, LongRowsInAnyOrder) {
     const ReadOptions options{
         .id = {"day", "TILL"}, .item = "item", .where = {"count>0"}, .keep_ids = true};
     const ReadResult read = writer.read(writer.csv(rows, writer.separator()), options);
-    const Baskets found = baskets_of(*read.data);
+    const LabelBaskets found = baskets_of(*read.data);
     ASSERT_EQ(found.size(), baskets.size()) << seed;
     for (std::size_t basket = 0; basket < found.size(); ++basket) {
       const auto id = [&](std::size_t column) {
@@ -176,7 +177,7 @@ TEST(RoundTrip, OneHot) {
   const std::vector<Row> spellings{{"0", "1"}, {"False", "True"}, {"no", "YES"}, {"0.0", "1.0"}};
   for (unsigned seed = 0; seed < kSeeds; ++seed) {
     Writer writer(seed);
-    const Baskets baskets =
+    const LabelBaskets baskets =
         writer.baskets(size_for(seed, writer), 12, 0, [&] { return writer.word(); });
     Basket names{"never", "nor this"};
     for (const Basket& basket : baskets) names.insert(basket.begin(), basket.end());
@@ -195,7 +196,7 @@ TEST(RoundTrip, Table) {
   for (unsigned seed = 0; seed < kSeeds; ++seed) {
     Writer writer(seed);
     std::vector<Row> rows{{"x", "y z", "w"}};
-    Baskets baskets(size_for(seed, writer));
+    LabelBaskets baskets(size_for(seed, writer));
     for (Basket& basket : baskets) {
       rows.push_back({writer.word(), writer.below(3) == 0 ? "" : writer.word(), writer.word()});
       for (std::size_t column = 0; column < 3; ++column) {
@@ -233,7 +234,7 @@ TEST(Blocks, RowsLongerThanABlockOrARound) {
     const std::string text =
         "id,item,note\n1,5,\"" + note + "\"\n1,6," + repeated("y", round / 5) + "\n2,5,\n";
     const ReadResult read = writer.read(text, {.id = {"id"}, .item = "item"});
-    EXPECT_EQ(baskets_of(*read.data), (Baskets{{"5", "6"}, {"5"}}));
+    EXPECT_EQ(baskets_of(*read.data), (LabelBaskets{{"5", "6"}, {"5"}}));
     EXPECT_EQ(read.data->dictionary().type(0), LabelType::kInteger);
   }
 }
