@@ -78,12 +78,14 @@ void add_data_facts(const Dataset& data, const ReadReport& report, Facts& facts)
                       static_cast<double>(std::max<std::size_t>(1, baskets.size()));
   facts.insert(facts.begin(),
                {word("layout", layout_name(report.layout)), word("format", report.format)});
+  std::vector<std::string> warnings;
+  for (const Message& warning : report.warnings) warnings.push_back(warning.text());
   facts.insert(facts.end(), {number("occurrences", baskets.items.size()),
                              {"mean_basket", display_real(mean), json_real(mean)},
                              number("largest_basket", largest),
                              number("empty_baskets", empty),
                              texts("notes", report.notes),
-                             {"warnings", "", texts("", report.warnings).literal}});
+                             {"warnings", "", texts("", warnings).literal}});
 }
 
 void add_index_facts(const IndexInfo& info, Facts& facts) {

@@ -30,6 +30,8 @@ void add_input_options(Parser& parser, ReadOptions& options) {
               "The first row is data; the columns are called 1, 2, 3...");
   parser.flag("--skip-bad-rows", options.skip_bad_rows,
               "Leave out rows that have more or fewer fields than the header.");
+  parser.flag("--multiline", options.multiline,
+              "Accept a quoted field whose lines look like rows of their own.");
   parser.flag("--decimal-comma", options.decimal_comma, "Read 2,5 as a number.");
 }
 

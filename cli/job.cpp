@@ -12,7 +12,6 @@
 #include "base/text.hpp"
 #include "commands/byte_size.hpp"
 #include "platform/machine.hpp"
-#include "read/read_options.hpp"
 #include "tallyset/error.hpp"
 #include "tallyset/index.hpp"
 
@@ -85,9 +84,8 @@ void add_job_options(Parser& parser, JobOptions& options, Writes writes) {
   parser.flag("-q,--quiet", options.quiet, "No summary, hints or progress.");
 }
 
-Job::Job(const Parser& parser, const JobOptions& options)
+Job::Job(const Parser& /*parser*/, const JobOptions& options)
     : options_(options),
-      command_line_(parser.command_line()),
       format_(chosen_format(options).value_or(Format::kCsv)),
       output_(options.output),
       context_(context_options()) {
@@ -108,10 +106,9 @@ ContextOptions Job::context_options() {
   return context;
 }
 
-OpenedSource Job::open_source(std::span<const std::string> paths, ReadOptions options,
+OpenedSource Job::open_source(std::span<const std::string> paths, const ReadOptions& options,
                               const std::string& data_path) {
   for (const std::string& path : paths) use_input(path);
-  options.command = command_line_;
   OpenedSource opened = tallyset::open_source(paths, options, context_);
   what_was_read_ = describe_source(opened);
   note_warnings(opened.read.report);
@@ -122,15 +119,14 @@ OpenedSource Job::open_source(std::span<const std::string> paths, ReadOptions op
     opened.source = attach_data(std::move(index), read.data, context_);
     what_was_read_ += ", with its data";
   } else if (!opened.read.data && !options_.reads_other_baskets) {
-    reading::require_settings(options, opened.source->settings());
+    require_settings(options, opened.source->settings());
   }
   end_phase("read");
   return opened;
 }
 
-ReadResult Job::read_files(std::span<const std::string> paths, ReadOptions options) {
+ReadResult Job::read_files(std::span<const std::string> paths, const ReadOptions& options) {
   for (const std::string& path : paths) use_input(path);
-  options.command = command_line_;
   ReadResult read = tallyset::read_files(paths, options, context_);
   note_warnings(read.report);
   return read;
@@ -138,7 +134,7 @@ ReadResult Job::read_files(std::span<const std::string> paths, ReadOptions optio
 
 void Job::note_warnings(const ReadReport& report) {
   // They belong to the summary, which -q silences.
-  for (const std::string& warning : report.warnings) hint("warning: " + warning);
+  for (const Message& warning : report.warnings) hint("warning: " + warning.text());
 }
 
 FrameSink Job::frames(const Dictionary& dictionary, std::vector<std::string> literal_columns) {

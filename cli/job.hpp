@@ -63,14 +63,14 @@ class Job {
 
   /// Opens data or an index, and begins the summary with what was read. Given a `data_path` (the
   /// value of --data), the source must be an index, and that data is attached to it.
-  OpenedSource open_source(std::span<const std::string> paths, ReadOptions options,
+  OpenedSource open_source(std::span<const std::string> paths, const ReadOptions& options,
                            const std::string& data_path = {});
-  OpenedSource open_source(const std::string& path, ReadOptions options,
+  OpenedSource open_source(const std::string& path, const ReadOptions& options,
                            const std::string& data_path = {}) {
     return open_source({&path, 1}, std::move(options), data_path);
   }
   /// Reads other baskets than the source's, and reports only their warnings.
-  ReadResult read_files(std::span<const std::string> paths, ReadOptions options);
+  ReadResult read_files(std::span<const std::string> paths, const ReadOptions& options);
   /// Call it for any other file that the command reads: the output must not replace it.
   void use_input(const std::string& path) const { output_.refuse_input(path); }
 
@@ -107,7 +107,6 @@ class Job {
   [[nodiscard]] std::string stats_text();
 
   JobOptions options_;
-  std::string command_line_;
   Stopwatch total_clock_;
   Stopwatch phase_clock_;
   Format format_;

@@ -60,7 +60,16 @@ int fail(ExitStatus status, std::string_view message) {
   return status;
 }
 
+struct RerunSpelling : Spelling {
+  [[nodiscard]] std::string rerun(std::span<const OptionUse> uses) const override {
+    return command + options(uses);
+  }
+  std::string command = "tallyset ";
+};
+
 int run(std::vector<std::string> arguments) {
+  RerunSpelling spelling;
+  for (const std::string& word : arguments) spelling.command += shell_word(word) + " ";
   constexpr std::string_view kOutOfMemory =
       "out of memory; raise the threshold, set --max-size, or set a --memory-limit that the "
       "machine can keep";
@@ -72,7 +81,7 @@ int run(std::vector<std::string> arguments) {
   } catch (const ReaderGone&) {
     return kDone;
   } catch (const UsageError& error) {
-    return fail(kBadUsage, error.what());
+    return fail(kBadUsage, error.message().text(spelling));
   } catch (const LimitError& error) {
     return fail(kPastLimit, error.what());
   } catch (const Interrupted& error) {

@@ -30,7 +30,7 @@ bool knows_any(const Dictionary& known, const Dictionary& given) {
 /// plain list of baskets.
 ReadResult read_baskets(Job& job, const std::string& path, const ReadOptions& options,
                         const OpenedSource& opened) {
-  ReadOptions alike = with_settings(options, opened.source->settings());
+  ReadOptions alike = with_settings(options, opened.source->settings(), Reuse::kNewBaskets);
   alike.keep_ids = true;
   alike.skip_lines.reset();
   if (opened.read.data) alike.layout = opened.read.report.layout;

@@ -47,8 +47,8 @@ void run(Parser& parser) {
   options.command = parser.command_line();
   if (opened.read.data) {
     options.notes.push_back("Read as " + describe_reading(*opened.read.data, opened.read.report));
-    for (const std::string& warning : opened.read.report.warnings)
-      options.notes.push_back("Warning: " + warning);
+    for (const Message& warning : opened.read.report.warnings)
+      options.notes.push_back("Warning: " + warning.text());
   }
   const Report report = make_report(*opened.source, options, job.context());
   job.output().write(report.html);

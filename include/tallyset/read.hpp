@@ -11,9 +11,12 @@
 #include "tallyset/context.hpp"
 #include "tallyset/dataset.hpp"
 #include "tallyset/labels.hpp"
+#include "tallyset/message.hpp"
 #include "tallyset/source.hpp"
 
 namespace tallyset {
+
+class OptionTable;
 
 enum class Layout {
   /// A basket a row. The fields are the items.
@@ -76,16 +79,30 @@ struct ReadOptions {
   bool no_header = false;
   /// Leaves out, with a warning, the rows that have more or fewer fields than the header.
   bool skip_bad_rows = false;
-
-  /// How messages spell these options: `--layout table`, or `layout="table"`.
-  enum class Wording { kCommand, kPython } wording = Wording::kCommand;
-  /// The command line so far, which a message extends to show the command to run.
-  std::string command;
+  /// Accepts a quoted field whose lines look like rows, which a stray quote also brings about.
+  bool multiline = false;
 };
 
-/// Fills in those of `options` that were left out from the settings that an index stored, to read
-/// its data again or to read new rows alike.
-ReadOptions with_settings(ReadOptions options, const ReadSettings& settings);
+/// Adds a row for each option that users can give, bound to the fields of `options`.
+void add_read_options(OptionTable& table, ReadOptions& options);
+
+/// What is to be read in the way of an earlier source.
+enum class Reuse {
+  /// The same file again, so that its encoding, separator and so on apply too.
+  kSameData,
+  /// Other data with the same columns.
+  kOtherData,
+  /// Baskets to recommend for, of which only the items matter.
+  kNewBaskets,
+};
+
+/// Fills in those of `options` that were left out from the settings that a source stored.
+ReadOptions with_settings(ReadOptions options, const ReadSettings& settings,
+                          Reuse reuse = Reuse::kSameData);
+
+/// Throws UsageError for options that pick other rows, columns or labels than an index was built
+/// from, since it could only ignore them.
+void require_settings(const ReadOptions& options, const ReadSettings& settings);
 
 /// What was read. Its text may hold labels, so escape it for wherever it is shown.
 struct ReadReport {
@@ -95,7 +112,7 @@ struct ReadReport {
   /// Decisions and omissions: columns used, title rows skipped, rows filtered out, columns binned.
   std::vector<std::string> notes;
   /// Doubts about the data, such as labels that differ only in case.
-  std::vector<std::string> warnings;
+  std::vector<Message> warnings;
   std::vector<ColumnBins> bins;
 };
 

@@ -13,7 +13,6 @@
 #include "job.hpp"
 #include "labels.hpp"
 #include "objects.hpp"
-#include "read/read_options.hpp"
 #include "source.hpp"
 #include "tallyset/error.hpp"
 
@@ -24,7 +23,6 @@ namespace {
 ReadOptions read_options(const nb::dict& values, const OpenedSource* like) {
   const Arguments arguments(values);
   ReadOptions options;
-  options.wording = ReadOptions::Wording::kPython;
   options.keep_ids = true;
   if (const auto layout = arguments.text("layout")) options.layout = parse_layout(*layout);
   options.id = arguments.labels("id");
@@ -142,7 +140,7 @@ OpenedSource read_paths(const nb::list& paths, const nb::dict& arguments, const 
   for (const nb::handle path : paths) names.push_back(string_of(nb::cast<nb::bytes>(path)));
   OpenedSource opened =
       job.run([&](Context& context) { return open_source(names, options, context); });
-  if (!opened.read.data) reading::require_settings(options, opened.source->settings());
+  if (!opened.read.data) require_settings(options, opened.source->settings());
   return opened;
 }
 

@@ -27,7 +27,9 @@ nb::dict reading_facts(const OpenedSource& opened) {
   facts["layout"] = layout_name(report.layout);
   facts["format"] = report.format.empty() ? nb::none() : text_object(report.format);
   facts["notes"] = text_list(report.notes);
-  facts["warnings"] = text_list(report.warnings);
+  std::vector<std::string> warnings;
+  for (const Message& warning : report.warnings) warnings.push_back(warning.text());
+  facts["warnings"] = text_list(warnings);
   return facts;
 }
 

@@ -1,32 +1,13 @@
 #pragma once
 
-#include <initializer_list>
-#include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "tallyset/read.hpp"
 
-/// The parts of messages that tell users what to type, in the words of their interface.
+/// The parts of messages that tell users what to type.
 namespace tallyset::reading {
-
-/// A read option by its name on the command line, with its value if it is to be shown.
-struct Setting {
-  std::string_view name;
-  std::optional<std::string> value;
-};
-
-/// `--skip-lines 2`, or `skip_lines=2`.
-std::string spell(const ReadOptions& options, const Setting& setting);
-
-/// The user's command with `settings` added, or only those when the command is not known.
-std::string command_with(const ReadOptions& options, std::span<const Setting> settings);
-inline std::string command_with(const ReadOptions& options,
-                                std::initializer_list<Setting> settings) {
-  return command_with(options, std::span(settings.begin(), settings.size()));
-}
 
 /// The names in quotes, as a list.
 std::string list_names(std::span<const std::string> names);

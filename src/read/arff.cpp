@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "read/decimal.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset::reading {
@@ -89,6 +90,14 @@ ArffAttribute read_attribute(Words& words) {
   return attribute;
 }
 
+/// A quick test for most of the spellings that Decimal::text would leave as they are.
+bool is_plain_decimal(std::string_view text) {
+  const std::size_t point = std::min(text.find('.'), text.size());
+  return point != 0 && (text[0] != '0' || point == 1) &&
+         (point == text.size() || (text.back() != '0' && text.back() != '.')) &&
+         std::ranges::all_of(text, [](char byte) { return is_digit(byte) || byte == '.'; });
+}
+
 class ArffSplitter final : public RowSplitter {
  public:
   explicit ArffSplitter(std::span<const ArffAttribute> attributes) : attributes_(attributes) {}
@@ -106,7 +115,7 @@ class ArffSplitter final : public RowSplitter {
     } else {
       for (; !words.at_end(); words.accept(',')) {
         if (words.accept('{')) refuse_weight();
-        add_cell(take(words));
+        add_value(take(words));
       }
     }
     return true;
@@ -121,12 +130,22 @@ class ArffSplitter final : public RowSplitter {
                    std::to_string(attributes_.size()));
       }
       fill_omitted(static_cast<std::size_t>(*index));
-      add_cell(take(words));
+      add_value(take(words));
     }
     fill_omitted(attributes_.size());
     words.accept(',');
     if (words.accept('{')) refuse_weight();
     if (!words.at_end()) words.fail("the end of the row");
+  }
+
+  /// A numeric attribute holds numbers and not spellings, so 1 and 1.0 are one value.
+  void add_value(std::string_view value) {
+    const std::size_t column = cells().size();
+    const bool respell =
+        column < attributes_.size() && attributes_[column].numeric && !is_plain_decimal(value);
+    const std::optional<Decimal> number = respell ? Decimal::parse(value) : std::nullopt;
+    if (number) value = new_text() = number->text();
+    add_cell(value);
   }
 
   void fill_omitted(std::size_t width) {
@@ -168,7 +187,7 @@ std::vector<ArffAttribute> read_arff_header(TextFile& file, Cursor& cursor) {
         throw DataError("ARFF needs @attribute lines and then @data, not " + quote(*line));
       }
     } catch (const DataError& error) {
-      throw DataError(file.at_line(lines.cursor().line - 1, error.what()));
+      throw DataError(file.at_line(lines.cursor().line - 1, error.message()));
     }
   }
   throw DataError(file.name() + ": the ARFF header ends without a @data line; is it cut short?");

@@ -1,12 +1,9 @@
 #include "read/basket_checks.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
 #include "base/text.hpp"
-#include "read/advice.hpp"
 #include "read/read_options.hpp"
 #include "tallyset/error.hpp"
 
@@ -20,12 +17,11 @@ constexpr std::size_t kFewestBaskets = 20;
 void refuse_quoted_lists(const TextFile& file, const Dictionary& dictionary) {
   for (Item item = 0; item < dictionary.size(); ++item) {
     if (dictionary.label(item).find(',') == std::string_view::npos) continue;
-    throw UsageError(fmt::format(
-        "{} has commas only inside quotes, so every basket would hold one item, such as {}. If "
-        "each line is a list of items, remove the quotes around it. If each line is one item, name "
-        "the separator:\n    {}",
-        file.name(), quote(dictionary.label(item)),
-        command_with(file.options(), {{"separator", "comma"}})));
+    throw UsageError(
+        compose("{} has commas only inside quotes, so every basket would hold one item, such as "
+                "{}. If each line is a list of items, remove the quotes around it. If each line is "
+                "one item, name the separator:\n    {}",
+                file.name(), quote(dictionary.label(item)), rerun_with({{"separator", "comma"}})));
   }
 }
 
@@ -45,18 +41,17 @@ void check_separator(const TextFile& file, const FilePlan& plan, const ParsedBas
   }
   if (split == 0 && !plan.separator_known && (!options.layout || spaced != 0)) {
     refuse_quoted_lists(file, parsed.dictionary);
-    throw UsageError(fmt::format(
-        "{} has no commas, semicolons, tabs or pipes, so every basket would hold one item, such as "
-        "{}. Name the separator:\n  if spaces separate the items:\n    {}\n  if each line is one "
-        "item:\n    {}",
-        file.name(), quote(parsed.dictionary.label(baskets.items[0])),
-        command_with(options, {{"separator", " "}}),
-        command_with(options, {{"separator", "comma"}})));
+    throw UsageError(
+        compose("{} has no commas, semicolons, tabs or pipes, so every basket would hold one item, "
+                "such as {}. Name the separator:\n  if spaces separate the items:\n    {}\n  if "
+                "each line is one item:\n    {}",
+                file.name(), quote(parsed.dictionary.label(baskets.items[0])),
+                rerun_with({{"separator", " "}}), rerun_with({{"separator", "comma"}})));
   }
   if (split * 20 < baskets.size() && spaced * 2 > baskets.size()) {
-    report.warnings.push_back(fmt::format(
+    report.warnings.push_back(compose(
         "only {} of {} baskets in {} have more than one item; if spaces separate them, add {}",
-        split, baskets.size(), file.name(), spell(options, {"separator", " "})));
+        split, baskets.size(), file.name(), option("separator", " ")));
   }
 }
 
@@ -106,25 +101,22 @@ void check_baskets(const TextFile& file, const FilePlan& plan, const ParsedBaske
   const ReadOptions& options = file.options();
   check_separator(file, plan, parsed, report);
   if (is_matrix(parsed)) {
-    report.warnings.push_back(fmt::format(
+    report.warnings.push_back(compose(
         "the rows of {} repeat the items 0 and 1; if it is a one-hot matrix, add {}", file.name(),
-        command_with(
-            {.wording = options.wording},
-            {{"layout", "onehot"}, {"no-header"}, {"separator", separator_name(plan.separator)}})));
+        option_list(
+            {{"layout", "onehot"}, {"no-header"}, {"separator", separator_word(plan.separator)}})));
   } else if (plan.format == FileFormat::kDelimited && plan.names.empty() &&
              has_id_in_each(parsed)) {
-    report.warnings.push_back(fmt::format(
-        "nearly every row of {} has one item that occurs nowhere else; if that is an id, add {} "
-        "and its column to {} (with {}, the first column is 1)",
-        file.name(), spell(options, {"layout", "baskets"}), spell(options, {"ignore"}),
-        spell(options, {"no-header"})));
+    report.warnings.push_back(compose(
+        "nearly every row of {} has one item that occurs nowhere else; if that is an id, add "
+        "{@layout=baskets} and its column to {@ignore} (with {@no-header}, the first column is 1)",
+        file.name()));
   } else if (plan.format == FileFormat::kDelimited && plan.names.empty() && !options.skip_lines &&
              starts_with_stranger(parsed)) {
     report.warnings.push_back(
-        fmt::format("the first basket of {} ({}) shares no item with the others; if it is a title "
-                    "or a header, add {}",
-                    file.name(), quote(parsed.dictionary.label(parsed.baskets.items[0])),
-                    spell(options, {"skip-lines", "1"})));
+        compose("the first basket of {} ({}) shares no item with the others; if it is a title or a "
+                "header, add {@skip-lines=1}",
+                file.name(), quote(parsed.dictionary.label(parsed.baskets.items[0]))));
   }
 }
 

@@ -1,11 +1,8 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "base/text.hpp"
 #include "base/tuning.hpp"
 #include "kernels/scan.hpp"
-#include "read/advice.hpp"
 #include "read/cell_meaning.hpp"
 #include "read/row_parser.hpp"
 #include "read/tokens.hpp"
@@ -109,11 +106,10 @@ class BasketParser final : public RowParser {
   }
 
   [[noreturn]] void refuse_word(std::string_view word) const {
-    throw DataError(fmt::format(
-        "{} is not an integer, unlike the rest of this {} file; remove it, pass over a title with "
-        "{}, or read words as items with {}",
-        quote(word), describe_format(plan()), spell(options(), {"skip-lines"}),
-        spell(options(), {"separator", " "})));
+    throw DataError(
+        compose("{} is not an integer, unlike the rest of this {} file; remove it, pass over a "
+                "title with {@skip-lines}, or read words as items with {}",
+                quote(word), describe_format(plan()), option("separator", " ")));
   }
 
   Part finish(Part part, Code largest, bool keep_empty) {

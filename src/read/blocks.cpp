@@ -96,7 +96,8 @@ class BlockReader {
     const Lines lines = file_.copy_lines(cursor_.offset, to, true, buffers_[0]);
     file_.check(lines, cursor_);
     const auto located = [&](const Error& error) {
-      return file_.at_line(lines.cursor_at(cursor_, parser_of_(0).position()).line, error.what());
+      return file_.at_line(lines.cursor_at(cursor_, parser_of_(0).position()).line,
+                           error.message());
     };
     try {
       accept(parse(lines, 0));

@@ -1,8 +1,8 @@
 #include "read/byte_stream.hpp"
 
-#include <fmt/format.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <algorithm>
 #include <cstring>
@@ -36,7 +36,9 @@ class Converter : public ByteStream {
       if (room.size() != all.size()) return all.size() - room.size();
       if (input_.size() == waiting && !refill()) {
         if (!input_.empty() || !complete()) break;
+        flush(room);
         ended_ = true;
+        return all.size() - room.size();
       }
     }
     return std::exchange(ended_, true) ? 0 : report_damage(all);
@@ -47,6 +49,8 @@ class Converter : public ByteStream {
   virtual bool convert(std::span<char>& input, std::span<char>& room) = 0;
   /// Whether the input may end here.
   [[nodiscard]] virtual bool complete() const = 0;
+  /// Writes what is still held back once the input has ended.
+  virtual void flush(std::span<char>& /*room*/) {}
   /// Throws, or writes the stream's last bytes and gives their number.
   virtual std::size_t report_damage(std::span<char> room) = 0;
 
@@ -71,23 +75,45 @@ class Decompressor : public Converter {
       : Converter(std::move(source), context), name_(std::move(name)) {}
 
  protected:
-  /// Records what a call of the library did. `fault` is its message, or null.
-  bool record(bool progressed, bool frame_ended, const char* fault) {
-    if (progressed) complete_ = frame_ended;
-    if (fault != nullptr) fault_ = fault;
-    return fault == nullptr;
-  }
+  /// What one call of the library did. `fault` is its message, or null.
+  struct Step {
+    bool frame_ended;
+    const char* fault;
+  };
+
+  [[nodiscard]] const std::string& name() const { return name_; }
 
  private:
+  virtual Step decompress(std::span<char>& input, std::span<char>& room) = 0;
+
+  bool convert(std::span<char>& input, std::span<char>& room) final {
+    // Tapes and some transfers pad a file with zeros, and no frame begins with one.
+    while (complete_ && !input.empty() && input[0] == 0) input = input.subspan(1);
+    const std::size_t input_before = input.size();
+    const std::size_t room_before = room.size();
+    const Step step = decompress(input, room);
+    if (room.size() != room_before) after_frame_ = false;
+    if (input.size() != input_before || room.size() != room_before) complete_ = step.frame_ended;
+    after_frame_ |= complete_;
+    if (step.fault != nullptr) fault_ = step.fault;
+    return step.fault == nullptr;
+  }
+
   [[nodiscard]] bool complete() const final { return complete_; }
 
   std::size_t report_damage(std::span<char> /*room*/) final {
-    throw DataError(fmt::format("{}: cannot decompress it ({}); get a fresh copy", name_, fault_));
+    throw DataError(compose(
+        after_frame_ ? "{}: cannot decompress what follows the end of its compressed data ({}); "
+                       "something was appended to it, or a further part is damaged"
+                     : "{}: cannot decompress it ({}); get a fresh copy",
+        name_, fault_));
   }
 
   std::string name_;
   const char* fault_ = "it is cut short";
   bool complete_ = false;
+  /// Nothing has come out since a frame ended.
+  bool after_frame_ = false;
 };
 
 class Gzip final : public Decompressor {
@@ -100,7 +126,7 @@ class Gzip final : public Decompressor {
   ~Gzip() override { inflateEnd(&stream_); }
 
  private:
-  bool convert(std::span<char>& input, std::span<char>& room) override {
+  Step decompress(std::span<char>& input, std::span<char>& room) override {
     stream_.next_in = reinterpret_cast<Bytef*>(input.data());
     stream_.avail_in = static_cast<uInt>(input.size());
     stream_.next_out = reinterpret_cast<Bytef*>(room.data());
@@ -111,7 +137,7 @@ class Gzip final : public Decompressor {
     // Several members in a row make one file.
     if (status == Z_STREAM_END) inflateReset(&stream_);
     const bool failed = status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR;
-    return record(status != Z_BUF_ERROR, status == Z_STREAM_END, failed ? zError(status) : nullptr);
+    return {status == Z_STREAM_END, failed ? zError(status) : nullptr};
   }
 
   z_stream stream_{};
@@ -119,18 +145,28 @@ class Gzip final : public Decompressor {
 
 class Zstd final : public Decompressor {
  public:
-  using Decompressor::Decompressor;
+  Zstd(std::unique_ptr<ByteStream> source, std::string name, Context& context)
+      : Decompressor(std::move(source), std::move(name), context) {
+    if (!stream_) throw std::bad_alloc();
+    // `zstd --long` asks for up to 2 GB. Only what the text fills of that takes memory, and the
+    // checkpoints hold it to the limit.
+    ZSTD_DCtx_setParameter(stream_.get(), ZSTD_d_windowLogMax,
+                           ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+  }
 
  private:
-  bool convert(std::span<char>& input, std::span<char>& room) override {
-    if (!stream_) throw std::bad_alloc();
+  Step decompress(std::span<char>& input, std::span<char>& room) override {
     ZSTD_inBuffer from{input.data(), input.size(), 0};
     ZSTD_outBuffer to{room.data(), room.size(), 0};
     const std::size_t status = ZSTD_decompressStream(stream_.get(), &to, &from);
     input = input.subspan(from.pos);
     room = room.subspan(to.pos);
-    return record(from.pos + to.pos != 0, status == 0,
-                  ZSTD_isError(status) != 0 ? ZSTD_getErrorName(status) : nullptr);
+    if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation) throw std::bad_alloc();
+    if (ZSTD_getErrorCode(status) == ZSTD_error_dictionary_wrong) {
+      throw DataError(
+          name() + " was compressed with a dictionary; unpack it with zstd -D, and pipe that in");
+    }
+    return {status == 0, ZSTD_isError(status) != 0 ? ZSTD_getErrorName(status) : nullptr};
   }
 
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> stream_{ZSTD_createDCtx(), ZSTD_freeDCtx};
@@ -153,6 +189,7 @@ class Decoder final : public Converter {
   }
 
   [[nodiscard]] bool complete() const override { return true; }
+  void flush(std::span<char>& room) override { decoder_->flush(room); }
 
   std::size_t report_damage(std::span<char> room) override {
     room[0] = '\xFF';

@@ -1,12 +1,9 @@
 #include "read/cell_meaning.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <string>
 
 #include "base/text.hpp"
-#include "read/advice.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset::reading {
@@ -40,11 +37,10 @@ bool read_flag(std::string_view cell, std::string_view name, const ReadOptions& 
   if (const auto number = read_number(cell, options.decimal_comma); number == 0 || number == 1) {
     return number == 1;
   }
-  throw DataError(fmt::format(
-      "the one-hot column {} holds {}, which is not 0/1, true/false or yes/no; correct it, add {}, "
-      "or read the values as categories with {}",
-      quote(name), quote(cell), spell(options, {"ignore", std::string(name)}),
-      spell(options, {"layout", "table"})));
+  throw DataError(
+      compose("the one-hot column {} holds {}, which is not 0/1, true/false or yes/no; correct it, "
+              "add {}, or read the values as categories with {@layout=table}",
+              quote(name), quote(cell), option("ignore", std::string(name))));
 }
 
 std::optional<double> read_number(std::string_view cell, bool decimal_comma) {
@@ -59,12 +55,10 @@ bool marks_missing(std::string_view cell) {
   return is_one_of(cell, {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "\\n"});
 }
 
-std::string decimal_mark_advice(std::string_view cell, const ReadOptions& options) {
-  if (read_number(cell, options.decimal_comma) || !read_number(cell, !options.decimal_comma))
-    return "";
-  return (options.decimal_comma ? "if its point is a decimal mark, drop "
-                                : "if its comma is a decimal mark, add ") +
-         spell(options, {"decimal-comma"});
+Message decimal_mark_advice(std::string_view cell, bool decimal_comma) {
+  if (read_number(cell, decimal_comma) || !read_number(cell, !decimal_comma)) return {};
+  return compose(decimal_comma ? "if its point is a decimal mark, drop {@decimal-comma}"
+                               : "if its comma is a decimal mark, add {@decimal-comma}");
 }
 
 }  // namespace tallyset::reading

@@ -28,6 +28,6 @@ bool marks_missing(std::string_view cell);
 
 /// For a cell that is not a number: the advice to switch the decimal mark, if that would make it
 /// one, and else nothing.
-std::string decimal_mark_advice(std::string_view cell, const ReadOptions& options);
+Message decimal_mark_advice(std::string_view cell, bool decimal_comma);
 
 }  // namespace tallyset::reading

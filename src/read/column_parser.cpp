@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "base/tuning.hpp"
 #include "baskets/tally.hpp"
+#include "read/layouts.hpp"
 #include "read/merge_labels.hpp"
 #include "read/row_parser.hpp"
 
@@ -13,7 +14,10 @@ namespace {
 class ColumnParser final : public RowParser {
  public:
   ColumnParser(const TextFile& file, const FilePlan& plan)
-      : RowParser(file, plan), values(plan.columns.used.size()), context_(file.context()) {}
+      : RowParser(file, plan), context_(file.context()) {
+    require_columns(plan.columns.used.size() * context_.threads(), context_);
+    values.resize(plan.columns.used.size());
+  }
 
   Part parse(std::string_view text) override {
     tokens_.clear();
@@ -76,6 +80,7 @@ ParsedColumns parse_columns(TextFile& file, const FilePlan& plan) {
   Parsers<ColumnParser> parsers;
   std::vector<Part> parts = parse_body(file, plan, parsers);
   const std::size_t width = plan.columns.used.size();
+  require_columns(width, context);
   ParsedColumns result{std::vector<CodedColumn>(width)};
   std::vector<std::size_t> first_row;
   for (const Part& part : parts) {

@@ -29,10 +29,10 @@ std::vector<std::size_t> matching_columns(std::span<const std::string> names,
 std::vector<std::size_t> long_columns(std::span<const std::string> names,
                                       const ReadOptions& options, std::string_view subject) {
   if (options.id.empty() || !options.item) {
-    throw UsageError(fmt::format(
-        "the long layout needs both {} (which basket a row belongs to) and {}; the columns of {} "
-        "are {}",
-        spell(options, {"id"}), spell(options, {"item"}), subject, list_names(names)));
+    throw UsageError(
+        compose("the long layout needs both {@id} (which basket a row belongs to) and {@item}; the "
+                "columns of {} are {}",
+                subject, list_names(names)));
   }
   std::vector<std::size_t> used;
   for (const std::string& name : options.id) used.push_back(require_column(names, name, subject));
@@ -45,13 +45,13 @@ std::vector<std::size_t> long_columns(std::span<const std::string> names,
 }
 
 void refuse_repeated_names(std::span<const std::string> names, std::span<const std::size_t> used,
-                           const ReadOptions& options, std::string_view subject) {
+                           std::string_view subject) {
   LabelSet seen;
   for (std::size_t i = 0; i < used.size(); ++i) {
     if (seen.add(names[used[i]]) == i) continue;
-    throw DataError(
-        fmt::format("{} has two columns called {}; rename one, or add {} if the first row is data",
-                    subject, quote(names[used[i]]), spell(options, {"no-header"})));
+    throw DataError(compose(
+        "{} has two columns called {}; rename one, or add {@no-header} if the first row is data",
+        subject, quote(names[used[i]])));
   }
 }
 
@@ -89,7 +89,7 @@ ColumnPlan plan_columns(std::span<const std::string> names, Layout layout,
   if (layout == Layout::kLong) {
     plan.used = long_columns(names, options, subject);
   } else if (layout != Layout::kBaskets) {
-    refuse_repeated_names(names, plan.used, options, subject);
+    refuse_repeated_names(names, plan.used, subject);
   }
   for (const std::string& text : options.where) {
     const Condition condition(text, options);

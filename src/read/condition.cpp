@@ -1,36 +1,14 @@
 #include "read/condition.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
 #include "base/text.hpp"
-#include "read/advice.hpp"
 #include "read/cell_meaning.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset::reading {
 namespace {
-
-/// Whether it begins as 2024-01 does, so that byte order is order in time.
-bool is_iso_date(std::string_view text) {
-  return text.size() >= 7 && std::ranges::all_of(text.substr(0, 4), is_digit) && text[4] == '-' &&
-         is_digit(text[5]) && is_digit(text[6]);
-}
-
-/// Byte order, in which the T between a date and a time is the same as a space.
-std::strong_ordering compare_dates(std::string_view left, std::string_view right) {
-  const auto plain = [](char byte) { return byte == 'T' ? ' ' : byte; };
-  return std::lexicographical_compare_three_way(
-      left.begin(), left.end(), right.begin(), right.end(),
-      [&](char one, char other) { return plain(one) <=> plain(other); });
-}
-
-/// Codes such as 007, and identifiers too long for a double, are equal only as typed.
-bool is_code(std::string_view text, double number) {
-  return has_leading_zero(text) || std::abs(number) >= 0x1p53;
-}
 
 std::string_view unquoted(std::string_view text) {
   text = trim(text);
@@ -41,54 +19,79 @@ std::string_view unquoted(std::string_view text) {
 
 }  // namespace
 
-Condition::Condition(std::string_view text, const ReadOptions& options) : options_(&options) {
+Condition::Condition(std::string_view text, const ReadOptions& options)
+    : decimal_comma_(options.decimal_comma), ignore_case_(options.ignore_case) {
   const std::size_t start = std::min({text.find_first_of("<>="), text.find("!="), text.size()});
   const bool two =
       start + 1 < text.size() && (text[start + 1] == '=' || text.substr(start, 2) == "<>");
   const std::string_view sign = text.substr(start, two ? 2 : 1);
   column_ = unquoted(text.substr(0, start));
-  value_ = unquoted(text.substr(start + sign.size()));
-  if (sign.empty() || column_.empty() || value_.starts_with('<') || value_.starts_with('>')) {
-    throw UsageError(fmt::format(
+  const std::string_view value = unquoted(text.substr(start + sign.size()));
+  if (sign.empty() || column_.empty() || value.starts_with('<') || value.starts_with('>')) {
+    throw UsageError(compose(
         "{} is not a condition; give a column, one of = != < > <= >=, and a value, in quotes: {}",
-        quote(text), spell(options, {"where", "Quantity>0"})));
+        quote(text), option("where", "Quantity>0")));
   }
   below_ = sign[0] == '<' || sign[0] == '!';
   above_ = sign[0] == '>' || sign[0] == '!' || sign == "<>";
   equal_ = sign.back() == '=' && sign[0] != '!';
-  number_ = parse_number(value_);
-  if (!number_) number_ = read_number(value_, options.decimal_comma);
-  if (below_ != above_ && !number_ && !is_iso_date(value_)) {
-    throw UsageError(fmt::format("in {}, {} is neither a number nor a date such as 2024-01-31",
-                                 quote(text), quote(value_)));
+  operand_ = read_operand(value);
+  if (below_ != above_ && !operand_.number && !operand_.moment) {
+    throw UsageError(compose("in {}, {} is neither a number nor a date such as 2024-01-31",
+                             quote(text), quote(value)));
   }
 }
 
-bool Condition::equals(std::string_view cell) const {
-  if (cell == value_) return true;
-  if (number_) {
-    return read_number(cell, options_->decimal_comma) == number_ && !is_code(cell, *number_) &&
-           !is_code(value_, *number_);
+Condition::Operand Condition::read_operand(std::string_view text) const {
+  // A point is understood in a condition even when the cells have decimal commas.
+  const bool comma = decimal_comma_ && !parse_number(text);
+  return {std::string(text), read_number(text, comma), Decimal::parse(text, comma),
+          Moment::parse(text)};
+}
+
+std::partial_ordering Condition::compare(std::string_view cell, const Operand& operand) const {
+  if (operand.moment) {
+    const std::optional<Moment> moment = Moment::parse(cell);
+    return moment ? moment->place_in(*operand.moment) : std::partial_ordering::unordered;
+  }
+  const std::optional<double> number = read_number(cell, decimal_comma_);
+  if (!number || !operand.number || !operand.exact) return std::partial_ordering::unordered;
+  if (*number != *operand.number || cell == operand.text) return *number <=> *operand.number;
+  // Numbers that round to one double are told apart by their digits. Two small fractions are not,
+  // since programs write the same 2.55 as 2.5499999999999998 too.
+  const Decimal exact = Decimal::parse(cell, decimal_comma_).value_or(Decimal());
+  if (!exact.is_whole() && !operand.exact->is_whole() && std::abs(*number) < 1e15)
+    return std::partial_ordering::equivalent;
+  return exact <=> *operand.exact;
+}
+
+bool Condition::equals(std::string_view cell, const Operand& operand) const {
+  if (cell == operand.text) return true;
+  if (operand.number) {
+    return !has_leading_zero(cell) && !has_leading_zero(operand.text) &&
+           std::is_eq(compare(cell, operand));
+  }
+  // A code may begin as a date does, and 2024-1 is more likely a code than a month.
+  if (operand.moment && operand.moment->is_whole_text() && operand.text.size() > 6) {
+    const std::optional<Moment> moment = Moment::parse(cell);
+    return moment && moment->is_whole_text() && std::is_eq(moment->place_in(*operand.moment));
   }
   // Data frames and files spell Booleans in different letter cases.
-  const bool any_case = options_->ignore_case || parse_boolean(value_).has_value();
-  return any_case && fold_case(cell) == fold_case(value_);
+  const bool any_case = ignore_case_ || parse_boolean(operand.text).has_value();
+  return any_case && fold_case(cell) == fold_case(operand.text);
 }
 
 bool Condition::accepts(std::string_view cell) const {
-  if (below_ == above_) return equals(cell) == equal_;
-  const auto passes = [&](auto order) { return order < 0 ? below_ : order > 0 ? above_ : equal_; };
-  if (!number_) {
-    if (is_iso_date(cell)) return passes(compare_dates(cell, value_));
-  } else if (const std::optional<double> number = read_number(cell, options_->decimal_comma)) {
-    return passes(*number <=> *number_);
-  }
+  if (below_ == above_) return equals(cell, operand_) == equal_;
+  const std::partial_ordering order = compare(cell, operand_);
+  if (order != std::partial_ordering::unordered)
+    return std::is_lt(order) ? below_ : std::is_gt(order) ? above_ : equal_;
   if (marks_missing(cell)) return false;
-  const std::string advice = decimal_mark_advice(cell, *options_);
-  throw DataError(fmt::format("the column {} holds {}, which is not {} to compare with {}; {}",
-                              quote(column_), quote(cell),
-                              number_ ? "a number" : "a date such as 2024-01-31", value_,
-                              advice.empty() ? "correct it, or filter with = or !=" : advice));
+  const Message advice = decimal_mark_advice(cell, decimal_comma_);
+  throw DataError(compose("the column {} holds {}, which is not {} to compare with {}; {}",
+                          quote(column_), quote(cell),
+                          operand_.number ? "a number" : "a date such as 2024-01-31", operand_.text,
+                          advice.empty() ? "correct it, or filter with = or !=" : advice));
 }
 
 }  // namespace tallyset::reading

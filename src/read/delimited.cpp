@@ -92,6 +92,7 @@ class DelimitedSplitter final : public RowSplitter {
       if (mark + 1 == text_end()) return nullptr;
       verbatim &= *mark != '"' && *mark != '\n';
       if (*mark == '"') walker_.next();
+      if (*mark == '\n') note_line_break();
     }
     const std::string_view content(first_quote + 1, mark);
     add_cell(verbatim ? content : unescape(content));

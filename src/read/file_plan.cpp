@@ -1,11 +1,8 @@
 #include "read/file_plan.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "read/advice.hpp"
 #include "read/read_options.hpp"
 #include "read/sample.hpp"
 #include "tallyset/error.hpp"
@@ -118,11 +115,10 @@ void refuse_columns(const TextFile& file, const FilePlan& plan) {
       options.where.empty() && options.ignore.empty()) {
     return;
   }
-  throw UsageError(fmt::format(
-      "{} holds {} baskets and has no columns, so {}, {}, {} and other layouts do not apply; if "
-      "its first row is a header, give {}",
-      file.name(), describe_format(plan), spell(options, {"id"}), spell(options, {"where"}),
-      spell(options, {"ignore"}), spell(options, {"layout"})));
+  throw UsageError(
+      compose("{} holds {} baskets and has no columns, so {@id}, {@where}, {@ignore} and other "
+              "layouts do not apply; if its first row is a header, give {@layout}",
+              file.name(), describe_format(plan)));
 }
 
 }  // namespace

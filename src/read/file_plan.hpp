@@ -27,7 +27,7 @@ struct FilePlan {
   /// JSON says itself that its labels are strings.
   bool text_labels = false;
   std::vector<std::string> notes;
-  std::vector<std::string> warnings;
+  std::vector<Message> warnings;
 };
 
 /// Throws UsageError where the file could be read in more than one way.

@@ -20,8 +20,9 @@ namespace tallyset {
 namespace reading {
 namespace {
 
-void append_new(std::vector<std::string>& list, std::span<const std::string> more) {
-  for (const std::string& text : more) {
+template <typename Text>
+void append_new(std::vector<Text>& list, const std::vector<Text>& more) {
+  for (const Text& text : more) {
     if (std::ranges::count(list, text) == 0) list.push_back(text);
   }
 }
@@ -104,12 +105,12 @@ class FileSet {
       ParsedColumns parsed = parse_columns(file, plan);
       rows = parsed.rows + parsed.skipped.filtered;
       if (ends_with_total(parsed)) {
-        result_.report.warnings.push_back("the last row of " + file.name() +
-                                          " looks like a total, and is read as data");
+        result_.report.warnings.emplace_back("the last row of " + file.name() +
+                                             " looks like a total, and is read as data");
       }
       add_columns(file, plan, std::move(parsed));
     }
-    if (rows == 0) result_.report.warnings.push_back(file.name() + " holds no data");
+    if (rows == 0) result_.report.warnings.emplace_back(file.name() + " holds no data");
   }
 
   ReadResult finish() {
@@ -137,13 +138,12 @@ class FileSet {
       first_name_ = file.name();
       report.layout = plan.layout;
     } else if (plan.layout != report.layout) {
-      throw UsageError(fmt::format(
-          "{} has the {} layout but {} has the {} layout; files that are read together need the "
-          "same one, so convert one or give {}",
-          first_name_, layout_name(report.layout), file.name(), layout_name(plan.layout),
-          spell(options_, {"layout"})));
+      throw UsageError(
+          compose("{} has the {} layout but {} has the {} layout; files that are read together "
+                  "need the same one, so convert one or give {@layout}",
+                  first_name_, layout_name(report.layout), file.name(), layout_name(plan.layout)));
     }
-    append_new(formats_, {{describe_format(plan)}});
+    append_new(formats_, {describe_format(plan)});
     append_new(report.notes, plan.notes);
     append_new(report.warnings, plan.warnings);
     text_labels_ |= plan.text_labels;
@@ -190,8 +190,8 @@ class FileSet {
       report.notes.push_back(count_of(skipped_.headers, "repeated header") + " skipped");
     note_filtered(skipped_.filtered, options_, report);
     if (skipped_.bad != 0) {
-      report.warnings.push_back(count_of(skipped_.bad, "row") +
-                                " with the wrong number of fields left out");
+      report.warnings.emplace_back(count_of(skipped_.bad, "row") +
+                                   " with the wrong number of fields left out");
     }
   }
 

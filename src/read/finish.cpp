@@ -35,14 +35,13 @@ void store(Dataset data, const ReadOptions& options, ReadResult& result, Context
     data = merge_items(data, first, context);
   } else if (!variants.empty()) {
     const Dictionary& dictionary = data.dictionary();
-    result.report.warnings.push_back(fmt::format(
-        "labels that differ only in case are kept apart: {} and {}{}; {} merges them",
+    result.report.warnings.push_back(compose(
+        "labels that differ only in case are kept apart: {} and {}{}; {@ignore-case} merges them",
         quote(dictionary.label(first[variants[0]])), quote(dictionary.label(variants[0])),
-        variants.size() == 1 ? "" : fmt::format(", and {} more", variants.size() - 1),
-        spell(options, {"ignore-case"})));
+        variants.size() == 1 ? "" : fmt::format(", and {} more", variants.size() - 1)));
   }
   if (const auto pair = find_look_alikes(data.dictionary(), context)) {
-    result.report.warnings.push_back(fmt::format(
+    result.report.warnings.push_back(compose(
         "{} and {} look alike but are kept apart; they differ in the kind of space, in width, or "
         "in how an accent is stored",
         quote(data.dictionary().label(pair->first)), quote(data.dictionary().label(pair->second))));

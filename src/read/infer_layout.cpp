@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <unordered_set>
 #include <utility>
@@ -44,8 +42,8 @@ void take_header(const TextFile& file, SampleRows rows, std::size_t header, File
   };
   if (plan.layout == Layout::kTable &&
       static_cast<std::size_t>(std::ranges::count_if(plan.names, repeats_name)) * 2 > row.filled) {
-    plan.warnings.push_back(fmt::format("the header of {} looks like data; if it is, add {}",
-                                        file.name(), spell(file.options(), {"no-header"})));
+    plan.warnings.push_back(
+        compose("the header of {} looks like data; if it is, add {@no-header}", file.name()));
   }
 }
 
@@ -176,12 +174,12 @@ void refuse_rows_above_baskets(const TextFile& file, SampleRows rows) {
   const ReadOptions& options = file.options();
   const std::size_t above = options.skip_lines || options.keep_empty ? 0 : rows_above_baskets(rows);
   if (above == 0) return;
-  throw UsageError(fmt::format(
+  throw UsageError(compose(
       "{}\n  to leave it out:\n    {}\n  to read it as a basket:\n    {}",
       file.at_line(rows[0].start.line,
                    quote(rows[0].cells[0]) + " looks like a title or a header above the baskets."),
-      command_with(options, {{"skip-lines", std::to_string(rows[above].start.line - 1)}}),
-      command_with(options, {{"skip-lines", "0"}})));
+      rerun_with({{"skip-lines", std::to_string(rows[above].start.line - 1)}}),
+      rerun_with({{"skip-lines", "0"}})));
 }
 
 /// Rules 3 to 5 of docs/input.md.
@@ -208,9 +206,9 @@ void infer_layout(const TextFile& file, SampleRows rows, std::size_t top, FilePl
 }
 
 [[noreturn]] void ask_for_separator(const TextFile& file, std::span<const char> candidates) {
-  std::string message = file.name() + " could have either of two separators. Choose one:";
+  Message message = file.name() + " could have either of two separators. Choose one:";
   for (const char separator : candidates.first(2)) {
-    message += "\n    " + command_with(file.options(), {{"separator", separator_name(separator)}});
+    message += "\n    " + rerun_with({{"separator", separator_word(separator)}});
   }
   throw UsageError(message);
 }
@@ -245,9 +243,9 @@ void plan_delimited(TextFile& file, std::string_view text, std::optional<char> s
     return row.cells[0].find(' ') != std::string::npos;
   };
   if (!plan.separator_known && std::ranges::all_of(rows, spaced)) {
-    throw UsageError(fmt::format(
-        "{} has one column, unless spaces separate its fields; add {} or {}", file.name(),
-        spell(options, {"separator", " "}), spell(options, {"separator", "comma"})));
+    throw UsageError(compose(
+        "{} has one column, unless spaces separate its fields; add {} or {@separator=comma}",
+        file.name(), option("separator", " ")));
   }
   take_header(file, rows, top, plan);
 }

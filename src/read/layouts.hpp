@@ -15,6 +15,13 @@ struct CodedBaskets {
   ItemLists baskets;
 };
 
+/// Throws LimitError unless that many coded columns fit. However few its values, each takes a
+/// handful of allocations, which are too small to be checked one by one.
+inline void require_columns(std::size_t columns, Context& context) {
+  constexpr std::size_t kBytesPerColumn = 1536;
+  context.require_memory(columns * kBytesPerColumn, "the columns");
+}
+
 /// The number of rows that hold each value.
 Buffer<Count> count_values(const CodedColumn& column);
 

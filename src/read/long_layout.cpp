@@ -112,8 +112,8 @@ void report_grouping(std::span<const IdColumn> ids, const IdColumn& items, const
   const auto blank = static_cast<std::size_t>(std::ranges::count(items.cells.codes, kNoValue));
   if (blank != 0) report.notes.push_back(count_of(blank, "blank item"));
   if (grouping.without_id != 0) {
-    report.warnings.push_back(fmt::format("{} with a blank id ({}) left out",
-                                          count_of(grouping.without_id, "row"), list_names(names)));
+    report.warnings.push_back(compose("{} with a blank id ({}) left out",
+                                      count_of(grouping.without_id, "row"), list_names(names)));
   }
 }
 

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <numeric>
 
@@ -113,7 +111,7 @@ class TableReader {
     std::erase_if(lists, [&](std::size_t column) { return !table_.is_list(column); });
     if (lists.size() > 1) {
       throw UsageError("the table has several list columns; name the baskets, as with " +
-                       spell(options_, {"item", names_[lists[0]]}));
+                       option("item", names_[lists[0]]));
     }
     return lists.empty() ? std::nullopt : std::optional(lists[0]);
   }
@@ -158,10 +156,9 @@ class TableReader {
   [[nodiscard]] CodedColumn plain_column(std::size_t position) const {
     CodedColumn column = any_column(position);
     if (!column.offsets.empty()) {
-      throw UsageError(
-          fmt::format("the column {} holds lists; use it with {}, or leave it out with {}",
-                      quote(names_[position]), spell(options_, {"item", names_[position]}),
-                      spell(options_, {"ignore", names_[position]})));
+      throw UsageError(compose("the column {} holds lists; use it with {}, or leave it out with {}",
+                               quote(names_[position]), option("item", names_[position]),
+                               option("ignore", names_[position])));
     }
     return column;
   }
@@ -177,6 +174,7 @@ class TableReader {
 
   CodedBaskets read(Layout layout, std::span<const std::size_t> used) {
     if (layout == Layout::kOneHot) return read_flags(used);
+    require_columns(used.size(), context_);
     if (layout == Layout::kBaskets) return read_cells(used);
     if (layout == Layout::kTable) {
       std::vector<TableColumn> columns;

@@ -1,11 +1,9 @@
 #include "read/row_parser.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <array>
 
 #include "base/text.hpp"
-#include "read/advice.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset::reading {
@@ -32,6 +30,38 @@ void read_comment(std::string_view line, Part& part) {
 }
 
 bool is_blank(std::string_view cell) { return trim(cell).empty(); }
+
+/// Whether the lines of cells[column] would be rows if its quotes were plain text, as after
+/// `1,"big pan` and up to `4,nail 5"`. Each must then have a row's number of fields, and a first
+/// one that has digits just when this row's has, which tells ids from prose.
+bool hides_rows(Cells cells, std::size_t column, const FilePlan& plan) {
+  const auto has_digit = [&](std::string_view line) {
+    return std::ranges::any_of(line.substr(0, line.find(plan.separator)), is_digit);
+  };
+  const std::string_view text = cells[column];
+  const bool numbered = has_digit(cells[0].substr(0, cells[0].find('\n')));
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find('\n', start), text.size());
+    const std::string_view line = text.substr(start, end - start);
+    const std::size_t before = start == 0 ? column : 0;
+    const std::size_t after = end == text.size() ? cells.size() - column - 1 : 0;
+    const std::size_t fields =
+        before + static_cast<std::size_t>(std::ranges::count(line, plan.separator)) + 1 + after;
+    const bool fits = (fields == plan.names.size() || fields == cells.size()) &&
+                      (start == 0 || has_digit(line) == numbered);
+    if (!fits && (!is_blank(line) || start == 0 || end == text.size())) return false;
+    start = end + 1;
+  }
+  return true;
+}
+
+/// Baskets have no width to go by, so two signs of three decide: a whole line within the item, a
+/// separator within it, and a closing quote that could be an inch mark.
+bool hides_baskets(std::string_view item, char separator) {
+  const std::array signs{std::ranges::count(item, '\n') > 1,
+                         item.find(separator) != std::string_view::npos, is_digit(item.back())};
+  return std::ranges::count(signs, true) > 1;
+}
 
 }  // namespace
 
@@ -60,6 +90,7 @@ Part RowParser::parse_rows(std::string_view text) {
       if (!keep_blank) continue;
       cells = blanks_;
     }
+    if (splitter_->spans_lines() && !options_.multiline) check_line_breaks(cells);
     if (!plan_.names.empty() && !admit(cells, part.skipped)) continue;
     add_row(cells);
     ++part.rows;
@@ -83,10 +114,10 @@ bool RowParser::admit(Cells cells, SkippedRows& skipped) const {
   }
   for (const std::size_t column : unnamed_) {
     if (is_blank(cells[column])) continue;
-    throw DataError(fmt::format(
-        "column {} holds {} but has no name in the header; name it, or give {} to reach the real "
-        "header",
-        column + 1, quote(cells[column]), spell(options_, {"skip-lines"})));
+    throw DataError(
+        compose("column {} holds {} but has no name in the header; name it, or give {@skip-lines} "
+                "to reach the real header",
+                column + 1, quote(cells[column])));
   }
   for (const Filter& filter : plan_.columns.filters) {
     if (filter.condition.accepts(filter.column < cells.size() ? trim(cells[filter.column]) : "")) {
@@ -98,6 +129,22 @@ bool RowParser::admit(Cells cells, SkippedRows& skipped) const {
   return true;
 }
 
+void RowParser::check_line_breaks(Cells cells) const {
+  for (std::size_t column = 0; column < cells.size(); ++column) {
+    const std::string_view cell = cells[column];
+    if (cell.find('\n') == std::string_view::npos ||
+        !(plan_.layout == Layout::kBaskets ? hides_baskets(cell, plan_.separator)
+                                           : hides_rows(cells, column, plan_))) {
+      continue;
+    }
+    throw DataError(compose(
+        "the quote before {} is closed only {} further down, and the lines up to there look like "
+        "rows; close it in this line, or add {@multiline} if the field really holds them",
+        quote(cell.substr(0, cell.find('\n'))),
+        count_of(static_cast<std::size_t>(std::ranges::count(cell, '\n')), "line")));
+  }
+}
+
 bool RowParser::has_right_width(Cells cells) const {
   const std::size_t width = plan_.names.size();
   return cells.size() == width ||
@@ -106,13 +153,12 @@ bool RowParser::has_right_width(Cells cells) const {
 
 void RowParser::refuse_width(Cells cells) const {
   const bool wide = cells.size() > plan_.names.size();
-  throw DataError(
-      fmt::format("the row has {} where the header has {}; {}, or leave such rows out with {}",
-                  count_of(cells.size(), "field"), plan_.names.size(),
-                  wide ? "quote a field that holds the separator, pass over title rows with " +
-                             spell(options_, {"skip-lines"})
-                       : "complete it",
-                  spell(options_, {"skip-bad-rows"})));
+  throw DataError(compose(
+      "the row has {} where the header has {}; {}, or leave such rows out with {@skip-bad-rows}",
+      count_of(cells.size(), "field"), plan_.names.size(),
+      wide ? "quote a field that holds the separator, pass over title rows with " +
+                 option("skip-lines")
+           : "complete it"));
 }
 
 }  // namespace tallyset::reading

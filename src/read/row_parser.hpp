@@ -35,6 +35,8 @@ class RowParser : public BlockParser {
  private:
   /// Says whether a row of a file with columns is data that meets the conditions.
   bool admit(Cells cells, SkippedRows& skipped) const;
+  /// Refuses a quoted field that seems to have swallowed rows.
+  void check_line_breaks(Cells cells) const;
   [[nodiscard]] bool has_right_width(Cells cells) const;
   [[noreturn]] void refuse_width(Cells cells) const;
 

@@ -26,7 +26,7 @@ class RowSplitter {
   bool next() {
     row_ = next_;
     width_ = 0;
-
+    spans_lines_ = false;
     return next_ != end_ && split_row();
   }
 
@@ -37,6 +37,8 @@ class RowSplitter {
   [[nodiscard]] virtual bool blank() const = 0;
   /// Whether the row is no part of the data at all.
   [[nodiscard]] virtual bool comment() const { return false; }
+  /// Whether a quoted cell holds a line break.
+  [[nodiscard]] bool spans_lines() const { return spans_lines_; }
 
   /// Where the row starts. After the last, where the text that was not split starts.
   [[nodiscard]] const char* position() const { return row_; }
@@ -51,6 +53,7 @@ class RowSplitter {
     cells_[width_++] = cell;
   }
   void end_row(const char* next) { next_ = next; }
+  void note_line_break() { spans_lines_ = true; }
 
   /// Ends the row at its line feed, and gives it trimmed.
   std::string_view take_line();
@@ -65,6 +68,7 @@ class RowSplitter {
   const char* end_ = nullptr;
   std::vector<std::string_view> cells_;
   std::size_t width_ = 0;
+  bool spans_lines_ = false;
   std::deque<std::string> unescaped_;
 };
 

@@ -31,7 +31,7 @@ Sample::Sample(TextFile& file, Cursor from, char separator) {
 
 bool Sample::split(TextFile& file, const Lines& lines, Cursor from, char separator) {
   rows_.clear();
-  error_.clear();
+  error_ = {};
   const auto splitter = split_delimited(separator, file.context().isa());
   splitter->start(lines.text);
   Cursor cursor = from;
@@ -43,6 +43,7 @@ bool Sample::split(TextFile& file, const Lines& lines, Cursor from, char separat
                           cursor.line + static_cast<std::size_t>(std::ranges::count(text, '\n'))};
       after_blank = splitter->blank();
       if (after_blank) continue;
+      file.context().require_memory(splitter->cells().size_bytes(), "the first rows");
       row.cells.reserve(splitter->cells().size());
       for (std::string_view cell : splitter->cells()) {
         const bool in_text = std::less_equal()(text.data(), cell.data()) &&
@@ -55,7 +56,7 @@ bool Sample::split(TextFile& file, const Lines& lines, Cursor from, char separat
       rows_.push_back(std::move(row));
     }
   } catch (const DataError& error) {
-    error_ = file.at_line(cursor.line, error.what());
+    error_ = file.at_line(cursor.line, error.message());
     return false;
   }
   const bool whole = file.ends_at(lines.end);

@@ -43,7 +43,7 @@ class Sample {
   Buffer<char> buffer_;
   std::deque<std::string> unescaped_;
   std::vector<SampleRow> rows_;
-  std::string error_;
+  Message error_;
 };
 
 /// The most common number of cells; of equally common ones, the largest.

@@ -9,7 +9,6 @@
 #include "base/runs.hpp"
 #include "base/text.hpp"
 #include "base/tuning.hpp"
-#include "read/advice.hpp"
 #include "read/cell_meaning.hpp"
 #include "read/layouts.hpp"
 #include "tallyset/error.hpp"
@@ -87,27 +86,25 @@ std::vector<double> choose_edges(const std::string& name, const Numbers& numbers
   const std::size_t many = std::max(bins, kFewValues) + 1;
   if (bins == 0 || numbers.cumulative.size() + numbers.others < many) return {};
   if (numbers.others == 0) return quantile_edges(numbers, bins);
-  if (const std::string advice = decimal_mark_advice(numbers.first_other, options);
+  if (const Message advice = decimal_mark_advice(numbers.first_other, options.decimal_comma);
       !advice.empty()) {
-    throw UsageError(fmt::format("the column {} holds {}: {}; to read it as categories, add {}",
-                                 quote(name), quote(numbers.first_other), advice,
-                                 spell(options, {"bins", "0"})));
+    throw UsageError(compose("the column {} holds {}: {}; to read it as categories, add {@bins=0}",
+                             quote(name), quote(numbers.first_other), advice));
   }
   if (numbers.cumulative.size() >= std::max(many, 10 * numbers.others) &&
       !has_leading_zero(numbers.first_other)) {
     throw DataError(
-        fmt::format("the column {} holds numbers but also {}; correct it, add {}, or read numbers "
-                    "as categories with {}",
-                    quote(name), quote(numbers.first_other), spell(options, {"ignore", name}),
-                    spell(options, {"bins", "0"})));
+        compose("the column {} holds numbers but also {}; correct it, add {}, or read numbers as "
+                "categories with {@bins=0}",
+                quote(name), quote(numbers.first_other), option("ignore", name)));
   }
   const std::size_t distinct = numbers.cumulative.size() + numbers.others;
   if (numbers.cumulative.size() >= numbers.others ||
       distinct * 2 > std::reduce(numbers.counts.begin(), numbers.counts.end())) {
-    report.warnings.push_back(fmt::format(
-        "the column {} gives {} items, and no ranges, since {} is not a plain number; {} leaves it "
-        "out",
-        quote(name), distinct, quote(numbers.first_other), spell(options, {"ignore", name})));
+    report.warnings.push_back(
+        compose("the column {} gives {} items, and no ranges, since {} is not a plain number; {} "
+                "leaves it out",
+                quote(name), distinct, quote(numbers.first_other), option("ignore", name)));
   }
   return {};
 }
@@ -181,6 +178,7 @@ ItemLists join_cells(std::span<const Buffer<Code>> columns, std::span<const Buff
 
 CodedBaskets cross_columns(std::vector<TableColumn> columns, std::size_t rows,
                            const ReadOptions& options, ReadReport& report, Context& context) {
+  require_columns(columns.size() / 2, context);
   std::vector<Numbers> numbers(columns.size());
   const std::size_t per_task = tuning::kItemsPerReadTask / (rows + 1) + 1;
   for_each_run(columns.size(), per_task, context, [&](Run run, unsigned /*worker*/) {

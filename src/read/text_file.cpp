@@ -9,7 +9,6 @@
 #include "base/text.hpp"
 #include "base/tuning.hpp"
 #include "kernels/scan.hpp"
-#include "read/advice.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset::reading {
@@ -177,18 +176,22 @@ void TextFile::check(const Lines& lines, Cursor first) const {
   }
   if (lines.invalid == nullptr) return;
   const bool wide = lines.text.starts_with("\xFF\xFE") || lines.text.starts_with("\xFE\xFF");
-  const std::string utf16 = spell(options_, {"encoding", "utf-16"});
-  std::string message;
+  const Message utf16 = option("encoding", "utf-16");
+  Message message;
   if (!options_.encoding.empty()) {
-    message = fmt::format("this is not {} text; give the file's real encoding with {}",
-                          quote(options_.encoding), spell(options_, {"encoding"}));
+    message = compose("this is not {} text; give the file's real encoding with {@encoding}",
+                      quote(options_.encoding));
   } else if (wide) {
     message = "the text is not UTF-8, and has the mark of UTF-16; add " + utf16;
   } else if (lines.text.find('\0') != kNone) {
     message = "a NUL byte shows that this is binary data; if it is UTF-16 text, add " + utf16;
   } else {
-    message = "the text is not UTF-8; name its encoding, such as " +
-              spell(options_, {"encoding", "windows-1252"});
+    message = compose(
+        "the text is not UTF-8; name its encoding, since a wrong one garbles it. The usual ones "
+        "are {@encoding=windows-1252} (Western European), windows-1250 (Central European), "
+        "windows-1251 (Cyrillic), windows-1253 (Greek), windows-1254 (Turkish), windows-1255 "
+        "(Hebrew), windows-1256 (Arabic), windows-1257 (Baltic), windows-1258 (Vietnamese), cp874 "
+        "(Thai), cp932 (Japanese Shift JIS), cp949 (Korean), and gbk or big5 (Chinese)");
   }
   throw DataError(at_line(lines.cursor_at(first, lines.invalid).line, message));
 }
@@ -199,11 +202,11 @@ Lines TextFile::read_lines(Cursor from, std::uint64_t size, Buffer<char>& buffer
   return lines;
 }
 
-std::string TextFile::at_line(std::uint64_t line, std::string_view message) const {
-  return fmt::format("{}, line {}: {}", name(), line, message);
+Message TextFile::at_line(std::uint64_t line, const Message& message) const {
+  return compose("{}, line {}: {}", name(), line, message);
 }
 
-std::string TextFile::open_quote_message(std::uint64_t line, std::uint64_t bytes) const {
+Message TextFile::open_quote_message(std::uint64_t line, std::uint64_t bytes) const {
   const std::string within = bytes == 0 ? "" : fmt::format(" within {} MB", bytes >> 20U);
   return at_line(line, "unclosed quote" + within +
                            "; close it, and write a quote inside a quoted field twice");

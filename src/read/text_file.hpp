@@ -67,10 +67,10 @@ class TextFile {
   Lines read_lines(Cursor from, std::uint64_t size, Buffer<char>& buffer);
 
   /// "orders.csv, line 7: " and the message.
-  [[nodiscard]] std::string at_line(std::uint64_t line, std::string_view message) const;
+  [[nodiscard]] Message at_line(std::uint64_t line, const Message& message) const;
 
   /// For a quote, opened in that line, that `bytes` of text did not close (0 for all the rest).
-  [[nodiscard]] std::string open_quote_message(std::uint64_t line, std::uint64_t bytes) const;
+  [[nodiscard]] Message open_quote_message(std::uint64_t line, std::uint64_t bytes) const;
 
  private:
   std::unique_ptr<Input> input_;

@@ -78,7 +78,9 @@ class Writer {
     return text;
   }
 
-  ReadResult read(const std::string& text, const ReadOptions& options) {
+  ReadResult read(const std::string& text, ReadOptions options) {
+    // Random words with separators and line breaks do look like rows at times.
+    options.multiline = true;
     const std::vector<Isa> isas = supported_isas();
     Context context(
         {.threads = static_cast<unsigned>(1 + below(4)), .isa = isas[below(isas.size())]});
