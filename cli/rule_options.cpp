@@ -44,7 +44,7 @@ std::string note_rule_search(Job& job, const RuleStats& stats, const Source& sou
   std::string text = describe_threshold(stats.min_count, source.basket_count());
   if (stats.threshold_chosen) text += ", chosen since no -c or -s was given";
   if (stats.min_confidence > 0) text += "; min confidence " + format_number(stats.min_confidence);
-  if (stats.found == 0) job.hint(no_rules_hint(source, stats));
+  if (stats.found == 0) job.hint(no_rules_hint(source, stats).text());
   return text;
 }
 

@@ -8,6 +8,7 @@
 
 #include "tallyset/context.hpp"
 #include "tallyset/frame.hpp"
+#include "tallyset/message.hpp"
 #include "tallyset/source.hpp"
 #include "tallyset/threshold.hpp"
 
@@ -107,7 +108,7 @@ RuleStats find_rules(const Source& source, const RuleOptions& options, const Fra
                      Context& context);
 
 /// What to try after a search that found no rule.
-std::string no_rules_hint(const Source& source, const RuleStats& stats);
+Message no_rules_hint(const Source& source, const RuleStats& stats);
 
 /// Itemsets that were mined elsewhere. Items are any numbers, in any order within a set.
 struct GivenSets {

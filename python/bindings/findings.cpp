@@ -63,7 +63,7 @@ nb::tuple rules(const OpenedSource& opened, const nb::dict& arguments, const Job
                           stats = find_rules(*opened.source, options, sink, context);
                         });
   const nb::dict facts = rule_facts(stats);
-  if (frame.size() == 0) facts["hint"] = text_object(no_rules_hint(*opened.source, stats));
+  if (frame.size() == 0) facts["hint"] = text_object(no_rules_hint(*opened.source, stats).text());
   return nb::make_tuple(Records(opened.source->dictionary(), std::move(frame)), facts);
 }
 

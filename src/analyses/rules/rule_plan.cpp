@@ -16,30 +16,30 @@ namespace {
 constexpr double kDefaultConfidence = 0.5;
 constexpr double kDefaultAlpha = 0.05;
 
-void check(bool holds, const char* message) {
-  if (!holds) throw UsageError(message);
+void check(bool holds, const char* pattern) {
+  if (!holds) throw UsageError(compose(pattern));
 }
 
 void check_ranges(const RuleOptions& options) {
   const double confidence = options.min_confidence.value_or(0);
   check(confidence >= 0 && confidence <= 1,
-        "--min-confidence is a share from 0 to 1, such as 0.8 or 80%");
-  check(options.min_lift.value_or(0) >= 0, "--min-lift is a ratio of 0 or more, such as 1.5");
+        "{@min-confidence} is a share from 0 to 1, such as 0.8 or 80%");
+  check(options.min_lift.value_or(0) >= 0, "{@min-lift} is a ratio of 0 or more, such as 1.5");
   const double alpha = options.alpha.value_or(kDefaultAlpha);
-  check(alpha > 0 && alpha < 1, "--alpha is a chance between 0 and 1, such as 0.05");
-  check(options.max_then >= 1, "--max-then must be at least 1");
-  check(options.max_size >= 2, "--max-size counts both sides of a rule, so it must be at least 2");
-  check(options.min_size <= options.max_size, "--min-size is above --max-size");
-  check(options.top.value_or(1) >= 1, "--top must be at least 1");
-  check(options.negative || !options.max_negated, "--max-negated needs --negative");
-  check(options.max_negated.value_or(1) >= 1, "--max-negated must be at least 1");
+  check(alpha > 0 && alpha < 1, "{@alpha} is a chance between 0 and 1, such as 0.05");
+  check(options.max_then >= 1, "{@max-then} must be at least 1");
+  check(options.max_size >= 2, "{@max-size} counts both sides of a rule, so it must be at least 2");
+  check(options.min_size <= options.max_size, "{@min-size} is above {@max-size}");
+  check(options.top.value_or(1) >= 1, "{@top} must be at least 1");
+  check(options.negative || !options.max_negated, "{@max-negated} needs {@negative}");
+  check(options.max_negated.value_or(1) >= 1, "{@max-negated} must be at least 1");
 }
 
 void check_disjoint(const Dictionary& dictionary, ItemSpan first, ItemSpan second,
                     const char* complaint) {
   const auto shared = std::ranges::find_first_of(first, second);
   if (shared != first.end()) {
-    throw UsageError(quote(dictionary.label(*shared)) + " " + complaint);
+    throw UsageError(quote(dictionary.label(*shared)) + " " + compose(complaint));
   }
 }
 
@@ -52,13 +52,13 @@ void plan_items(const Dictionary& dictionary, const RuleOptions& options, RulePl
   plan.required.insert(plan.required.end(), plan.then_items.begin(), plan.then_items.end());
   sort_distinct(plan.required);
   check_disjoint(dictionary, plan.if_items, plan.then_items,
-                 "is given to both --if and --then, and the sides of a rule share no item");
+                 "is given to both {@if} and {@then}, and the sides of a rule share no item");
   check_disjoint(dictionary, plan.required, plan.without,
-                 "is both required and left out by --without");
+                 "is both required and left out by {@without}");
   if (plan.then_items.size() > options.max_then) {
     const std::string needed = std::to_string(plan.then_items.size());
-    throw UsageError("all " + needed + " --then items must be in one rule; add --max-then " +
-                     needed);
+    throw UsageError(compose("all {} {@then} items must be in one rule; add {}", needed,
+                             option("max-then", needed)));
   }
 }
 
@@ -101,7 +101,7 @@ RulePlan plan_rules(const Source& source, const RuleOptions& options, Count set_
   plan.max_negated = options.negative ? options.max_negated.value_or(1) : 0;
   plan.prune = options.prune.value_or(options.negative ? Prune::kInsignificant : Prune::kRedundant);
   check(!options.alpha || plan.prune == Prune::kInsignificant,
-        "--alpha needs --prune insignificant");
+        "{@alpha} needs {@prune=insignificant}");
   plan.alpha = options.alpha.value_or(kDefaultAlpha);
   plan.top = options.top.value_or(kUnlimited);
 
@@ -124,21 +124,21 @@ RulePlan plan_rules(const Source& source, const RuleOptions& options, Count set_
 
 }  // namespace rules
 
-std::string no_rules_hint(const Source& source, const RuleStats& stats) {
+Message no_rules_hint(const Source& source, const RuleStats& stats) {
   const std::span<const Count> counts = source.dictionary().counts();
   if (counts.empty()) return "there are no items to form rules from";
   if (counts[0] < stats.min_count) {
     return "no item is frequent: the best is in " + std::to_string(counts[0]) + " of " +
            count_of(source.basket_count(), "basket") + "; lower the threshold";
   }
-  std::vector<std::string> remedies;
-  if (stats.min_confidence > 0) remedies.emplace_back("a lower --min-confidence");
+  std::vector<const char*> remedies;
+  if (stats.min_confidence > 0) remedies.emplace_back("a lower {@min-confidence}");
   if (stats.min_count > std::max<Count>(1, source.stored_min_count()))
     remedies.emplace_back("a lower threshold");
-  if (stats.prune != Prune::kNone) remedies.emplace_back("--prune none");
-  std::string hint = "no rule meets the request";
-  for (const std::string& remedy : remedies)
-    hint += (&remedy == remedies.data() ? "; try " : ", or ") + remedy;
+  if (stats.prune != Prune::kNone) remedies.emplace_back("{@prune=none}");
+  Message hint = "no rule meets the request";
+  for (const char* remedy : remedies)
+    hint += (remedy == remedies[0] ? "; try " : ", or ") + compose(remedy);
   return hint;
 }
 

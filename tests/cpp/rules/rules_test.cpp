@@ -106,6 +106,29 @@ TEST_P(EveryPruning, WithAbsentItemsIsExactOrRefusedFromAStoredBorder) {
   EXPECT_GT(answered, 150U);
 }
 
+TEST_P(EveryPruning, OfWeightedRowsAreThoseOfTheirRepeats) {
+  std::size_t seen = 0;
+  for (unsigned seed = 0; seed < 150; ++seed) {
+    std::mt19937 random(seed);
+    std::vector<std::vector<std::string>> rows(1 + random() % 90);
+    std::vector<Count> weights;
+    std::vector<std::vector<std::string>> repeats;
+    for (auto& row : rows) {
+      for (unsigned item = 0; item < 5; ++item) {
+        if (random() % (2 + 4 * item) == 0) row.push_back(std::to_string(item));
+      }
+      repeats.insert(repeats.end(), weights.emplace_back(random() % 4 * (random() % 30)), row);
+    }
+    const Dataset data = make_dataset(rows, weights);
+    RuleOptions options = random_options(random, data.dictionary(), GetParam());
+    options.negative = seed % 2 == 0;
+    const std::vector<Rule> expected = listed_rules(*source_of(make_dataset(repeats)), options);
+    ASSERT_EQ(listed_rules(*source_of(data), options), expected) << "seed " << seed;
+    seen += expected.size();
+  }
+  EXPECT_GT(seen, 100U);
+}
+
 /// Rows in which each of `items` is present with the given chance.
 Dataset independent_rows(std::size_t rows, std::size_t items, unsigned percent, unsigned seed) {
   std::mt19937 random(seed);
