@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tallyset/context.hpp"
+#include "tallyset/message.hpp"
 #include "tallyset/mine.hpp"
 #include "tallyset/source.hpp"
 
@@ -77,7 +78,7 @@ bool looks_like_index(std::string_view head);
 
 /// Throws UsageError, saying that `need` needs them, on an index that has neither its data nor the
 /// counts of the infrequent sets whose strict subsets are all frequent.
-void require_infrequent_counts(const Source& source, std::string_view need);
+void require_infrequent_counts(const Source& source, const Message& need);
 
 /// The same as `index->with_data(data, context)`.
 std::shared_ptr<const Source> attach_data(const std::shared_ptr<const Source>& index,

@@ -41,7 +41,7 @@ Interval query(const Source& source, std::string_view formula, Context& context)
 /// Formulas and their answers as the columns `query`, `lower` and `upper`.
 Frame query_frame(std::span<const std::string_view> formulas, std::span<const Interval> answers);
 
-/// The positions, from 0 and rising, of the baskets that satisfy the formula. A source without its
+/// The positions, from 0 and rising, of the rows that satisfy the formula. A source without its
 /// data is a UsageError.
 Buffer<std::uint64_t> matching_baskets(const Source& source, std::string_view formula,
                                        Context& context);

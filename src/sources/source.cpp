@@ -11,7 +11,7 @@ std::unique_ptr<FormulaCounter> Source::open_formula_counter(Context& /*context*
 
 std::shared_ptr<const Source> Source::with_data(const std::shared_ptr<const Dataset>& /*data*/,
                                                 Context& /*context*/) const {
-  throw UsageError("--data goes with an index, and this source is data; drop --data");
+  throw UsageError(compose("{@data} goes with an index, and this source is data; drop {@data}"));
 }
 
 }  // namespace tallyset

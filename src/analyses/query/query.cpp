@@ -19,10 +19,10 @@ void with_name(std::size_t position, const FormulaNamer& name, Work work) {
     work();
   } catch (const UsageError& error) {
     if (!name) throw;
-    throw UsageError(name(position) + ": " + error.what());
+    throw UsageError(name(position) + ": " + error.message());
   } catch (const LimitError& error) {
     if (!name) throw;
-    throw LimitError(name(position) + ": " + error.what());
+    throw LimitError(name(position) + ": " + error.message());
   }
 }
 
@@ -96,7 +96,7 @@ Buffer<std::uint64_t> matching_baskets(const Source& source, std::string_view fo
   parsed.parse(formula, source.dictionary());
   const Covers* const covers = source.covers(context);
   if (covers == nullptr) throw UsageError("this needs the baskets; give the data as well");
-  return DataFormulas(*covers, context).baskets(parsed);
+  return DataFormulas(*covers, context).rows(parsed);
 }
 
 }  // namespace tallyset

@@ -77,29 +77,28 @@ void DataFormulas::for_each_block(const Formula& formula, Visit visit) {
   }
 }
 
+// The formula alone decides whether its bits come flipped, so all blocks agree.
 Interval DataFormulas::count(const Formula& formula) {
-  const auto and_count = kernels::bit_kernels(context_->isa()).and_count;
-  const Count baskets = covers_->basket_count();
-  Count total = 0;
+  Count set = 0;
+  bool flipped = false;
   for_each_block(formula, [&](std::size_t first, std::size_t words, SignedBits bits) {
-    const Count rows = std::min<Count>(words * 64, baskets - std::min<Count>(baskets, first * 64));
-    Count set = and_count(bits.words, bits.words, rows / 64);
-    if (rows % 64 != 0) set += std::popcount(bits.words[rows / 64] << (64 - rows % 64));
-    total += bits.flip == 0 ? set : rows - set;
+    set += covers_->count({bits.words, words}, first);
+    flipped = bits.flip != 0;
   });
-  return {total, total};
+  const Count count = flipped ? covers_->basket_count() - set : set;
+  return {count, count};
 }
 
-Buffer<std::uint64_t> DataFormulas::baskets(const Formula& formula) {
-  const Count matches = count(formula).lower;
-  context_->require_memory(matches * sizeof(std::uint64_t), "the matching baskets");
+Buffer<std::uint64_t> DataFormulas::rows(const Formula& formula) {
+  const Count most = std::min<Count>(count(formula).lower, covers_->row_count());
+  context_->require_memory(most * sizeof(std::uint64_t), "the matching baskets");
   Buffer<std::uint64_t> rows;
-  rows.reserve(matches);
+  rows.reserve(most);
   for_each_block(formula, [&](std::size_t first, std::size_t words, SignedBits bits) {
     for (std::size_t word = 0; word < words; ++word) {
-      for (Word left = bits.words[word] ^ bits.flip; left != 0 && rows.size() < matches;
-           left &= left - 1) {
-        rows.push_back((first + word) * 64 + std::countr_zero(left));
+      for (Word left = bits.words[word] ^ bits.flip; left != 0; left &= left - 1) {
+        const std::size_t row = (first + word) * 64 + std::countr_zero(left);
+        if (row < covers_->row_count() && covers_->weight(row) != 0) rows.push_back(row);
       }
     }
   });

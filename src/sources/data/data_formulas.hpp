@@ -16,8 +16,8 @@ class DataFormulas final : public FormulaCounter {
 
   Interval count(const Formula& formula) override;
 
-  /// The positions of the baskets that satisfy it, rising.
-  Buffer<std::uint64_t> baskets(const Formula& formula);
+  /// The rows that satisfy it, rising. A row of weight 0 is no basket.
+  Buffer<std::uint64_t> rows(const Formula& formula);
 
  private:
   class BlockAlgebra;

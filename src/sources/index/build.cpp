@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "base/runs.hpp"
@@ -24,13 +22,14 @@ IndexInfo representation_of(const MineOptions& options) {
           .max_size = options.kind == Kind::kClosed ? kUnlimited : options.max_size};
 }
 
-[[noreturn]] void refuse_lossy(std::string_view request, std::string_view loss) {
-  throw UsageError(fmt::format("an index is lossless, and {} is lossy: {}", request, loss));
+[[noreturn]] void refuse_lossy(const Message& request, std::string_view loss) {
+  throw UsageError(compose("an index is lossless, and {} is lossy: {}", request, compose(loss)));
 }
 
 Count require_threshold(const Source& source, const Threshold& threshold, Context& context) {
   if (const auto count = resolve_threshold(threshold, source)) return *count;
-  if (source.data() == nullptr) throw UsageError("an index needs a threshold; give -c or -s");
+  if (source.data() == nullptr)
+    throw UsageError(compose("an index needs a threshold; give {@min-count} or {@min-support}"));
   throw UsageError(missing_threshold_message("an index", source, context));
 }
 
@@ -103,22 +102,25 @@ void add_rules(const IndexHead& head, std::vector<PlainLevel>& levels, Context& 
 
 void check_index_options(const MineOptions& options) {
   if (options.kind == Kind::kMaximal) {
-    refuse_lossy("--kind maximal", "it loses the counts of subsets; use --kind ndi or closed");
+    refuse_lossy(option("kind", "maximal"),
+                 "it loses the counts of subsets; use {@kind=ndi} or {@kind=closed}");
   }
-  if (options.top) refuse_lossy("--top", "it drops sets; give a threshold with -c or -s");
-  if (!options.with.empty()) refuse_lossy("--with", "it drops sets; give it to `mine` later");
+  if (options.top)
+    refuse_lossy(option("top"), "it drops sets; give {@min-count} or {@min-support}");
+  if (!options.with.empty()) refuse_lossy(option("with"), "it drops sets; give it to `mine` later");
   if (options.min_size.value_or(1) > 1) {
-    refuse_lossy("--min-size", "it drops sets; give it to `mine` later");
+    refuse_lossy(option("min-size"), "it drops sets; give it to `mine` later");
   }
-  if (options.max_size == 0) throw UsageError("--max-size of an index must be at least 1");
+  if (options.max_size == 0)
+    throw UsageError(compose("{@max-size} of an index must be at least 1"));
   MineOptions unbounded = options;
   unbounded.bounds = false;
   check_mine_options(unbounded);
   if (const IndexInfo info = representation_of(options);
       !is_lossless(info.kind, info.depth, info.border)) {
-    refuse_lossy("--border infrequent at depth 2 or more",
-                 "it loses the counts of the frequent border; use --border frequent, generators or "
-                 "all");
+    refuse_lossy(compose("{@border=infrequent} at depth 2 or more"),
+                 "it loses the counts of the frequent border; use {@border=frequent}, "
+                 "{@border=generators} or {@border=all}");
   }
 }
 

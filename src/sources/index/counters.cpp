@@ -13,8 +13,8 @@ namespace {
 void require_stored_size(const StoredSets& sets, std::size_t size) {
   const std::size_t stored = sets.info().max_size;
   if (size <= stored) return;
-  throw UsageError("the index is lossless up to " + count_of(stored, "item") +
-                   "; pass --max-size " + std::to_string(stored) + ", or use the data");
+  throw UsageError(compose("the index is lossless up to {}; pass {}, or use the data",
+                           count_of(stored, "item"), option("max-size", std::to_string(stored))));
 }
 
 /// Calls `count(prefix, extensions, their supports)` for each group.

@@ -9,6 +9,7 @@
 #include "sources/index/counters.hpp"
 #include "sources/index/index_formulas.hpp"
 #include "sources/index/index_reader.hpp"
+#include "sources/index/kept_items.hpp"
 #include "sources/index/list_graph.hpp"
 #include "sources/index/support_graph.hpp"
 #include "tallyset/error.hpp"
@@ -31,41 +32,30 @@ std::size_t size_read_by(const SearchOptions& options) {
 void require_determined(const StoredIndex& index, const SearchOptions& options) {
   resolve_threshold({.min_count = options.min_count}, index);
   if (lists_infrequent(options)) {
-    require_infrequent_counts(index, fmt::format("--border {}", border_name(options.border)));
+    require_infrequent_counts(index, option("border", std::string(border_name(options.border))));
   }
   const std::size_t stored = index.info().max_size;
   if (size_read_by(options) > stored) {
     const bool reads_supersets = size_read_by({.kind = options.kind, .max_size = 1}) > 1;
     const std::size_t listed = stored - (reads_supersets ? 1 : 0);
     // Other commands search too, so the kind is named only where it lowers the size.
-    throw UsageError(fmt::format(
+    throw UsageError(compose(
         "the index is lossless up to {}{}; {}use the data", count_of(stored, "item"),
         reads_supersets
             ? fmt::format(", and {} sets depend on their supersets", kind_name(options.kind))
             : "",
-        listed == 0 ? "" : fmt::format("pass --max-size {}, or ", listed)));
+        listed == 0 ? "" : compose("pass {}, or ", option("max-size", std::to_string(listed)))));
   }
 }
 
 /// `data` less the items that the index was built without, which leaves the index's numbering.
-std::shared_ptr<const Dataset> drop_items(const Dataset& data, const Dictionary& kept,
+std::shared_ptr<const Dataset> drop_items(const Dataset& data, const Dictionary& known,
                                           Context& context) {
-  std::vector<DictionaryEntry> labels;
-  std::vector<bool> stays;
+  std::vector<Item> kept;
   for (Item item = 0; item < data.dictionary().size(); ++item) {
-    labels.push_back({data.dictionary().label(item), data.dictionary().type(item)});
-    stays.push_back(kept.find(labels.back().label).has_value());
+    if (known.find(data.dictionary().key(item))) kept.push_back(item);
   }
-  context.require_memory(data.baskets().items.size() * sizeof(Item), "a copy of the data");
-  ItemLists baskets;
-  for (std::size_t basket = 0; basket < data.basket_count(); ++basket) {
-    for (const Item item : data.baskets()[basket]) {
-      if (stays[item]) baskets.items.push_back(item);
-    }
-    baskets.offsets.push_back(baskets.items.size());
-  }
-  return std::make_shared<Dataset>(
-      make_dataset(labels, std::move(baskets), context, data.settings()));
+  return std::make_shared<Dataset>(keep_items(data, kept, context));
 }
 
 [[noreturn]] void refuse_data(std::string_view difference) {
@@ -136,13 +126,15 @@ std::unique_ptr<FormulaCounter> StoredIndex::open_formula_counter(Context& conte
   return std::make_unique<IndexFormulas>(*sets_, context);
 }
 
-void require_infrequent_counts(const Source& source, std::string_view need) {
+void require_infrequent_counts(const Source& source, const Message& need) {
   const IndexInfo* const index = source.index_info();
   if (index == nullptr || source.data() != nullptr || index->stores_infrequent()) return;
   // A negative rule can need sets beyond any border, so only a border is sure to be served by one.
-  throw UsageError(fmt::format(
-      "{} needs the counts of infrequent sets, which this index did not store; add --data{}", need,
-      need.starts_with("--border") ? ", or build the index with --kind free --border all" : ""));
+  const Message rebuild =
+      ", or build the index with " + option_list({{"kind", "free"}, {"border", "all"}});
+  throw UsageError(compose(
+      "{} needs the counts of infrequent sets, which this index did not store; add {@data}{}", need,
+      need.names("border") ? rebuild : ""));
 }
 
 std::shared_ptr<const Index> index_from_bytes(std::string bytes, Context& context,

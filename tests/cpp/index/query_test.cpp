@@ -164,6 +164,36 @@ TEST(Query, DerivesFormulasOfAHundredItems) {
   }
 }
 
+TEST(Query, CountsARowAsOftenAsItsWeightSays) {
+  std::mt19937 random(1);
+  Context context({.threads = 1});
+  for (const Count scale : {Count{1}, Count{1} << 33U}) {
+    const Dataset rows = dense_dataset(6, 150, random);
+    std::vector<std::vector<std::string>> labels(rows.row_count());
+    std::vector<Count> weights;
+    for (std::size_t row = 0; row < rows.row_count(); ++row) {
+      for (const Item item : rows.baskets()[row]) {
+        labels[row].emplace_back(rows.dictionary().label(item));
+      }
+      weights.push_back(random() % 4 * scale);
+    }
+    const auto data = std::make_shared<Dataset>(make_dataset(labels, weights));
+    const auto index = index_of(*data, {}, 1, context);
+    for (int round = 0; round < 50; ++round) {
+      const Sample sample = random_formula(rows, random_items(rows, random), "&|^", 30, random);
+      Count count = 0;
+      Buffer<std::uint64_t> matches;
+      for (std::size_t row = 0; row < weights.size(); ++row) {
+        count += sample.values[row] ? weights[row] : 0;
+        if (sample.values[row] && weights[row] != 0) matches.push_back(row);
+      }
+      EXPECT_EQ(query(*make_source(data), sample.text, context), (Interval{count, count}));
+      EXPECT_EQ(query(*index, sample.text, context), (Interval{count, count}));
+      EXPECT_EQ(matching_baskets(*index->with_data(data, context), sample.text, context), matches);
+    }
+  }
+}
+
 TEST(Query, FindsTheBasketsOnEveryInstructionSet) {
   std::mt19937 random(1);
   for (const std::size_t rows : {1, 64, 200, 33'000}) {
