@@ -12,7 +12,7 @@
 
 #include "base/runs.hpp"
 #include "base/tuning.hpp"
-#include "coder.hpp"
+#include "baskets/coder.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset::python {

@@ -106,7 +106,7 @@ nb::list triangle(const nb::dict& arguments, const Job& job) {
   const std::size_t size = Arguments(arguments).size("triangle").value_or(0);
   nb::list rows;
   const auto add_row = [&](std::size_t /*size*/, std::span<const std::string> numerals) {
-    const nb::gil_scoped_acquire acquired;
+    const GilHeld held;
     nb::list row;
     for (const std::string& digits : numerals)
       row.append(label_object(digits, LabelType::kInteger));

@@ -1,23 +1,54 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
 
 #include <algorithm>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "arguments.hpp"
 #include "arrays.hpp"
-#include "arrow_import.hpp"
+#include "arrow/import.hpp"
 #include "job.hpp"
 #include "labels.hpp"
 #include "objects.hpp"
+#include "records.hpp"
 #include "source.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset::python {
 namespace {
+
+using arrow::ArrowColumn;
+
+ArrowColumn read_stream(const nb::capsule& capsule) {
+  void* const stream = PyCapsule_GetPointer(capsule.ptr(), kArrowStreamCapsule);
+  if (stream == nullptr) throw nb::python_error();
+  // The producer may need the GIL on another thread.
+  const GilReleased released;
+  return ArrowColumn::read(*static_cast<arrow::ArrowArrayStream*>(stream), [] {
+    const GilHeld held;
+    check_signals();
+  });
+}
+
+/// Asks the functions of the same names in `tallyset._calendar`.
+arrow::Calendar python_calendar() {
+  const auto function = [](const char* name) -> nb::object {
+    return nb::module_::import_("tallyset._calendar").attr(name);
+  };
+  return {[=](std::string_view zone, std::int64_t second) {
+            const GilHeld held;
+            return nb::cast<std::int64_t>(function("utc_offset")(zone, second));
+          },
+          [=](std::string_view metadata, std::int64_t ordinal) {
+            const GilHeld held;
+            return std::string(text_of(function("period_text")(metadata, ordinal)));
+          }};
+}
 
 /// `like`, if given, is the source whose way of reading fills in what the arguments leave out.
 ReadOptions read_options(const nb::dict& values, const OpenedSource* like) {
@@ -47,7 +78,7 @@ ReadOptions read_options(const nb::dict& values, const OpenedSource* like) {
 class PythonTable final : public InputTable {
  public:
   PythonTable(nb::handle table, Context& context) : table_(table), context_(context) {
-    const nb::gil_scoped_acquire acquired;
+    const GilHeld held;
     names_ = name_labels(table.attr("names"));
     row_count_ = nb::cast<std::size_t>(table.attr("rows"));
   }
@@ -56,12 +87,12 @@ class PythonTable final : public InputTable {
   [[nodiscard]] const Labels& names() const override { return names_; }
 
   [[nodiscard]] bool is_list(std::size_t position) const override {
-    const nb::gil_scoped_acquire acquired;
+    const GilHeld held;
     return nb::cast<bool>(table_.attr("is_list")(position));
   }
 
   [[nodiscard]] CodedColumn column(std::size_t position) const override {
-    const nb::gil_scoped_acquire acquired;
+    const GilHeld held;
     CodedColumn column = code(table_.attr("column")(position), is_list(position));
     check_rows(column.offsets.empty() ? column.codes.size() : column.offsets.size() - 1);
     return column;
@@ -69,7 +100,7 @@ class PythonTable final : public InputTable {
 
   [[nodiscard]] std::optional<Buffer<std::uint32_t>> true_rows(
       std::size_t position) const override {
-    const nb::gil_scoped_acquire acquired;
+    const GilHeld held;
     const nb::object cells = table_.attr("column")(position);
     if (!is_native(cells)) return std::nullopt;
     check_rows(nb::len(cells));
@@ -86,7 +117,7 @@ class PythonTable final : public InputTable {
   static std::invoke_result_t<Work, const ArrowColumn&> on_native(nb::handle cells,
                                                                   const Work& work) {
     const auto released = [&](const auto& column) {
-      const nb::gil_scoped_release guard;
+      const GilReleased guard;
       return work(column);
     };
     return nb::isinstance<ArrowColumn>(cells) ? released(nb::cast<const ArrowColumn&>(cells))
@@ -95,12 +126,19 @@ class PythonTable final : public InputTable {
 
   [[nodiscard]] CodedColumn code(const nb::object& cells, bool lists) const {
     if (is_native(cells)) {
-      return on_native(cells, [&](const auto& column) { return column.code(context_); });
+      return on_native(cells, [&]<typename Cells>(const Cells& column) {
+        if constexpr (std::is_same_v<Cells, ArrowColumn>) {
+          return column.code(python_calendar(), context_);
+        } else {
+          return column.code(context_);
+        }
+      });
     }
     if (!nb::hasattr(cells, "categories")) {
-      return lists ? code_baskets(cells, context_) : code_cells(cells, context_);
+      return lists ? code_list_cells(cells, context_) : code_cells(cells, context_);
     }
-    CodedColumn column = code_cells(cells.attr("categories"), context_);
+    CodedColumn column = code(cells.attr("categories"), false);
+    column.codes.insert(column.codes.begin(), kNoValue);
     Buffer<Code> codes = NumberArray(cells.attr("codes")).positions<Code>(column.codes.size());
     for (Code& code : codes) code = column.codes[code];
     column.codes = std::move(codes);
@@ -167,7 +205,7 @@ OpenedSource read_baskets(nb::handle baskets, const Job& job) {
   return job.run([&](Context& context) {
     context.begin_phase("reading");
     CodedColumn column = [&] {
-      const nb::gil_scoped_acquire acquired;
+      const GilHeld held;
       return code_baskets(baskets, context);
     }();
     ItemLists lists{std::move(column.offsets), std::move(column.codes)};
@@ -209,16 +247,18 @@ OpenedSource read_sparse(nb::handle row_starts, nb::handle columns, const nb::li
 
 void bind_input(nb::module_& module) {
   nb::class_<ArrowColumn>(module, "ArrowColumn")
-      .def_static("from_stream", ArrowColumn::from_stream)
+      .def_static("read", read_stream)
+      .def_static("join",
+                  [](const std::vector<ArrowColumn>& parts) { return ArrowColumn::join(parts); })
       .def("__len__", &ArrowColumn::size)
       .def("name", &ArrowColumn::name)
       .def("is_list", &ArrowColumn::is_list)
       .def("is_table", &ArrowColumn::is_table)
-      .def("fields", [](const ArrowColumn& self) {
-        nb::list fields;
-        for (ArrowColumn& field : self.fields()) fields.append(std::move(field));
-        return fields;
-      });
+      .def("fields", &ArrowColumn::fields)
+      .def("null_rows", &ArrowColumn::null_rows);
+  module.def("time_text", [](std::string_view format, std::int64_t ticks) {
+    return text_object(arrow::TimeWriter(format, python_calendar()).text(ticks));
+  });
   const auto def_reader = [&](const char* name, auto reader) {
     module.def(name, reader, nb::arg("input"), nb::arg("arguments"), nb::arg("like").none(),
                nb::arg("job"));

@@ -14,7 +14,7 @@ Job::Job(const nb::dict& options, nb::object progress) : progress_(std::move(pro
 }
 
 void Job::attend(const Progress& progress) const {
-  const nb::gil_scoped_acquire acquired;
+  const GilHeld held;
   check_signals();
   if (!progress_.is_none()) progress_(text_object(progress.phase), progress.fraction);
 }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "gil.hpp"
 #include "module.hpp"
 #include "tallyset/context.hpp"
 
@@ -17,7 +18,7 @@ class Job {
   /// Returns `work(context)`, run without the GIL. It must touch no Python object.
   template <typename Work>
   auto run(Work&& work) const {
-    const nb::gil_scoped_release released;
+    const GilReleased released;
     Context context(attended_options());
     return std::forward<Work>(work)(context);
   }

@@ -101,28 +101,27 @@ const ItemLists& sets_of(const Records& records) {
   return std::get<ItemLists>(records.column("items").values);
 }
 
-CountLists tables_of(const ItemLists& sets, const Source& source, Context& context) {
-  CountLists tables;
+CellTables tables_of(const ItemLists& sets, const Source& source, Context& context) {
+  CellTables tables;
   for (std::size_t set = 0; set < sets.size(); ++set) {
     require_table_size(sets[set].size());
     tables.offsets.push_back(tables.offsets.back() + (std::uint64_t{1} << sets[set].size()));
   }
-  context.require_memory(tables.offsets.back() * sizeof(Count), "the contingency tables");
-  tables.counts.resize(tables.offsets.back());
+  context.require_memory(tables.offsets.back() * sizeof(Interval), "the contingency tables");
+  tables.cells.resize(tables.offsets.back());
   WorkerReaders readers(source, context);
   context.parallel_for(sets.size(), [&](std::size_t set, unsigned worker) {
-    const std::vector<Interval> cells = readers[worker].table(sets[set]);
-    if (!std::ranges::all_of(cells, &Interval::exact)) {
-      throw UsageError("the index only bounds the cells of an infrequent set; give data=");
-    }
-    std::ranges::transform(cells, &tables.counts[tables.offsets[set]], &Interval::lower);
+    std::ranges::copy(readers[worker].table(sets[set]), &tables.cells[tables.offsets[set]]);
   });
   return tables;
 }
 
 void add_cells(Records& records, const OpenedSource& opened, const Job& job) {
-  records.set_cells(job.run(
-      [&](Context& context) { return tables_of(sets_of(records), *opened.source, context); }));
+  Frame frame = *records.frame();
+  frame.columns.push_back({"cells", job.run([&](Context& context) {
+                             return tables_of(sets_of(records), *opened.source, context);
+                           })});
+  records = Records(records.dictionary(), std::move(frame));
 }
 
 nb::tuple features(const Records& records, const OpenedSource& opened, const Job& job) {

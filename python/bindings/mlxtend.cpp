@@ -63,7 +63,7 @@ Records ordered_sets(const OpenedSource& opened, const nb::dict& arguments, cons
 
 ItemLists numbered(nb::handle baskets, const nb::dict& numbers, bool may_add, const Job& job) {
   return job.run([&](Context& context) {
-    const nb::gil_scoped_acquire acquired;
+    const GilHeld held;
     return number_baskets(baskets, numbers, may_add, context);
   });
 }

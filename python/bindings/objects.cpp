@@ -4,16 +4,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <string>
 #include <string_view>
 #include <utility>
 
-#include "coder.hpp"
+#include "baskets/coder.hpp"
+#include "gil.hpp"
 #include "labels.hpp"
 #include "platform/compiler.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset::python {
 namespace {
+
+constexpr std::size_t kTypicalBasket = 8;
 
 /// NumPy's and pandas' scalars are told by name, so that neither is imported.
 std::string_view class_name(nb::handle value) {
@@ -42,7 +46,8 @@ bool is_integer(nb::handle value) {
 Code code_integer(nb::handle value, Coder& coder) {
   int overflow = 0;
   const auto number = PyLong_AsLongLongAndOverflow(value.ptr(), &overflow);
-  if (overflow != 0) return coder.decimal(text_of(checked(PyNumber_ToBase(value.ptr(), 10))));
+  if (overflow != 0)
+    return coder.decimal(std::string(text_of(checked(PyNumber_ToBase(value.ptr(), 10)))));
   if (number == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
   return coder.integer(number);
 }
@@ -71,20 +76,37 @@ inline std::optional<Code> code_item(nb::handle value, Coder& coder) {
   return code_uncommon_item(value, coder);
 }
 
+Code code_decimal(nb::handle value, Coder& coder) {
+  const nb::object parts = value.attr("as_tuple")();
+  if (!PyLong_Check(nb::object(parts[2]).ptr())) {
+    return nb::cast<bool>(value.attr("is_nan")()) ? kNoValue
+                                                  : coder.number(PyFloat_AsDouble(value.ptr()));
+  }
+  std::string digits = nb::cast<int>(parts[0]) == 1 ? "-" : "";
+  for (const nb::handle digit : parts[1]) digits += static_cast<char>('0' + nb::cast<int>(digit));
+  return coder.decimal(std::move(digits), nb::cast<std::int64_t>(parts[2]));
+}
+
 Code code_cell(nb::handle value, Coder& coder) {
+  if (PyFloat_Check(value.ptr())) return coder.number(PyFloat_AsDouble(value.ptr()));
   if (const std::optional<Code> code = code_item(value, coder)) return *code;
+  const nb::object held = nb::borrow(value);
+  const std::string_view type = class_name(value);
   if (is_boolean(value)) return coder.number(PyObject_IsTrue(value.ptr()) == 1);
-  if (is_real(value)) return coder.number(PyFloat_AsDouble(value.ptr()));
-  if (class_name(value) == "Decimal") {
-    const double real = PyFloat_AsDouble(value.ptr());
-    if (PyErr_Occurred() != nullptr) throw nb::python_error();
-    if (!std::isfinite(real)) return coder.number(real);
-    const nb::object whole = checked(PyNumber_Long(value.ptr()));
-    return whole.equal(value) ? code_integer(whole, coder) : coder.number(real);
+  // NumPy writes a narrow real as the shortest decimal that reads back as it.
+  if (is_real(value)) return coder.number(nb::cast<double>(nb::float_(nb::str(value))));
+  if (type == "Decimal") return code_decimal(value, coder);
+  if (PyBytes_Check(value.ptr()) || PyByteArray_Check(value.ptr())) {
+    return coder.binary(string_of(nb::bytes(value)));
+  }
+  if (type == "timedelta" || type == "timedelta64" || type == "datetime64") {
+    return coder.text(text_of(nb::module_::import_("tallyset._calendar").attr("time_text")(value)));
   }
   if (PyList_Check(value.ptr()) || PyAnySet_Check(value.ptr()) || PyDict_Check(value.ptr())) {
-    throw DataError("a column of single values also holds " + describe(value) +
-                    "; make every cell of it a list, or leave it out with ignore=");
+    throw DataError(
+        compose("a column of single values also holds {}; make every cell of it a list, or leave "
+                "it out with {@ignore}",
+                describe(value)));
   }
   return coder.text(text_of(nb::str(nb::borrow(value))));
 }
@@ -104,7 +126,8 @@ void for_each_element(nb::handle iterable, const Visit& visit) {
       visit(nb::handle(PySequence_Fast_GET_ITEM(object, at)));
     }
   } else {
-    for (const nb::handle element : iterable) visit(element);
+    const nb::object iterator = nb::iter(iterable);
+    while (const nb::object element = next_element(iterator)) visit(element);
   }
 }
 
@@ -164,12 +187,24 @@ ItemLists code_lists(nb::handle baskets, Context& context, const CodeOf& code_of
 }  // namespace
 
 CodedColumn code_baskets(nb::handle baskets, Context& context) {
-  constexpr std::size_t kTypicalBasket = 8;
   Coder coder(expected_size(baskets) * kTypicalBasket);
   ItemLists lists = code_lists(baskets, context, [&](nb::handle item, std::size_t position) {
     const std::optional<Code> code = code_item(item, coder);
     if (!code) refuse_item(item, position);
     return *code;
+  });
+  return {coder.release(), std::move(lists.items), std::move(lists.offsets)};
+}
+
+CodedColumn code_list_cells(nb::handle cells, Context& context) {
+  Coder coder(expected_size(cells) * kTypicalBasket);
+  ItemLists lists = code_lists(cells, context, [&](nb::handle item, std::size_t position) {
+    // Text and integers come first, for speed. What has a length is no single value.
+    if (!PyUnicode_Check(item.ptr()) && !PyLong_Check(item.ptr()) && !PyBytes_Check(item.ptr()) &&
+        nb::hasattr(item, "__len__")) {
+      refuse_item(item, position);
+    }
+    return code_cell(item, coder);
   });
   return {coder.release(), std::move(lists.items), std::move(lists.offsets)};
 }

@@ -19,8 +19,12 @@ CodedColumn code_baskets(nb::handle baskets, Context& context);
 ItemLists number_baskets(nb::handle baskets, const nb::dict& numbers, bool may_add,
                          Context& context);
 
-/// An iterable of a table's cells. One that is no number, Boolean or text is taken as `str(cell)`.
+/// An iterable of a table's cells. Each gets the label that it would from Arrow, or else
+/// `str(cell)`.
 CodedColumn code_cells(nb::handle cells, Context& context);
+
+/// The same for cells that are lists of such values.
+CodedColumn code_list_cells(nb::handle cells, Context& context);
 
 /// Columns' names, one label for each.
 Labels name_labels(nb::handle names);

@@ -4,13 +4,13 @@
 #include <nanobind/stl/string_view.h>
 
 #include <algorithm>
+#include <array>
 #include <string>
 #include <type_traits>
 #include <utility>
 #include <variant>
 
-#include "arrow_export.hpp"
-#include "base/frames.hpp"
+#include "arrow/export.hpp"
 #include "base/text.hpp"
 #include "job.hpp"
 #include "tallyset/error.hpp"
@@ -36,53 +36,65 @@ void join(Values& whole, const std::vector<Values*>& parts, Context& context) {
   }
 }
 
-void join(ItemLists& whole, const std::vector<ItemLists*>& parts, Context& context) {
-  std::vector<Buffer<Item>*> items;
+/// The same for one member of each part.
+template <typename Lists, typename Values>
+void join_member(Values Lists::*member, Lists& whole, const std::vector<Lists*>& parts,
+                 Context& context) {
+  std::vector<Values*> members;
+  members.reserve(parts.size());
+  for (Lists* part : parts) members.push_back(&(part->*member));
+  join(whole.*member, members, context);
+}
+
+template <typename Lists>
+void join_offsets(Lists& whole, const std::vector<Lists*>& parts, Context& context) {
   std::size_t size = 0;
-  for (const ItemLists* part : parts) size += part->size();
+  for (const Lists* part : parts) size += part->size();
   context.require_memory(size * sizeof(std::uint64_t), "the result");
   whole.offsets.resize(size + 1);
   auto next = whole.offsets.begin() + 1;
-  for (ItemLists* part : parts) {
+  for (Lists* part : parts) {
     next = std::transform(part->offsets.begin() + 1, part->offsets.end(), next,
                           [start = *(next - 1)](std::uint64_t end) { return start + end; });
     part->offsets = Buffer<std::uint64_t>();
-    items.push_back(&part->items);
   }
-  join(whole.items, items, context);
 }
 
-void join(CellTables& whole, const std::vector<CellTables*>& parts, Context& /*context*/) {
-  Frame joined;
-  for (CellTables* part : parts) append_frame(joined, {{{"", std::move(*part)}}});
-  whole = std::get<CellTables>(std::move(joined.columns[0].values));
+void join(ItemLists& whole, const std::vector<ItemLists*>& parts, Context& context) {
+  join_offsets(whole, parts, context);
+  join_member(&ItemLists::items, whole, parts, context);
+}
+
+void join(CellTables& whole, const std::vector<CellTables*>& parts, Context& context) {
+  join_offsets(whole, parts, context);
+  join_member(&CellTables::cells, whole, parts, context);
+  join_member(&CellTables::expected, whole, parts, context);
+  join_member(&CellTables::estimates, whole, parts, context);
 }
 
 /// One cell as a Python object.
 struct CellConverter {
   LabelObjects& labels;
   bool frozen;
+  bool empty_is_null;
 
   nb::object operator()(ItemSpan items) const {
     return frozen ? labels.frozenset(items) : labels.tuple(items);
   }
-  nb::object operator()(std::span<const Count> counts) const {
-    nb::list list;
-    for (const Count count : counts) list.append(count);
-    return nb::tuple(list);
-  }
+  nb::object operator()(Item item) const { return nb::borrow(labels[item]); }
   nb::object operator()(std::span<const Interval> cells) const {
-    nb::list list;
-    for (const Interval cell : cells) list.append(cell.lower);
-    return nb::tuple(list);
+    nb::list counts;
+    for (const Interval& cell : cells) counts.append(cell.lower);
+    return nb::tuple(counts);
   }
-  nb::object operator()(Item item) const { return nb::tuple(labels.tuple({&item, 1}))[0]; }
-  nb::object operator()(std::int64_t value) const {
-    return value == kNoInteger ? nb::none() : checked(PyLong_FromLongLong(value));
+  nb::object operator()(std::int64_t integer) const {
+    return integer == kNoInteger ? nb::none() : checked(PyLong_FromLongLong(integer));
   }
   nb::object operator()(Count count) const { return checked(PyLong_FromUnsignedLongLong(count)); }
   nb::object operator()(double real) const { return checked(PyFloat_FromDouble(real)); }
-  nb::object operator()(const std::string& text) const { return text_object(text); }
+  nb::object operator()(const std::string& text) const {
+    return empty_is_null && text.empty() ? nb::none() : text_object(text);
+  }
 };
 
 /// Python objects take many times the room of the records, so a result that fits may not as them.
@@ -99,7 +111,7 @@ void require_room_for_objects(const ItemLists& lists, std::size_t start, std::si
   if (bytes > Context().memory_left()) {
     throw LimitError(std::to_string(size) + " sets would take " + std::to_string(bytes >> 20U) +
                      " MB as Python objects, which is more than is free; raise the threshold, or "
-                     "iterate over a result of tallyset.mine or take it as Arrow");
+                     "iterate over the result, or take it as Arrow");
   }
 }
 
@@ -107,7 +119,12 @@ nb::object column_list(Records& records, std::string_view name, std::size_t star
                        bool frozen) {
   const std::size_t size = std::max(start, std::min(stop, records.frame()->size())) - start;
   nb::object list = checked(PyList_New(static_cast<Py_ssize_t>(size)));
-  const CellConverter convert{records.labels(), frozen};
+  const Column& column = records.column(name);
+  if (const auto* const lists = std::get_if<ItemLists>(&column.values)) {
+    require_room_for_objects(*lists, start, size, frozen);
+  }
+  const CellConverter convert{records.labels(), frozen,
+                              std::holds_alternative<Words>(column.values)};
   const auto fill = [&](const auto& values) {
     const CollectorPause pause;
     for (std::size_t at = 0; at < size; ++at) {
@@ -116,15 +133,7 @@ nb::object column_list(Records& records, std::string_view name, std::size_t star
                       convert(values[start + at]).release().ptr());
     }
   };
-  if (records.cells() && name == kCellsColumn) {
-    fill(*records.cells());
-  } else {
-    const Column& column = records.column(name);
-    if (const auto* const lists = std::get_if<ItemLists>(&column.values)) {
-      require_room_for_objects(*lists, start, size, frozen);
-    }
-    std::visit(fill, column.values);
-  }
+  std::visit(fill, column.values);
   return list;
 }
 
@@ -146,23 +155,28 @@ nb::object column_array(const Records& records, std::string_view name) {
   return shared_array<const std::int64_t>(std::get<Buffer<Count>>(column.values), records.frame());
 }
 
-struct KindName {
-  const char* operator()(const Buffer<Item>& /*values*/) const { return "item"; }
-  const char* operator()(const Buffer<std::int64_t>& /*values*/) const { return "signed"; }
-  const char* operator()(const CellTables& /*values*/) const { return "counts"; }
-  const char* operator()(const ItemLists& /*values*/) const { return "items"; }
-  const char* operator()(const Buffer<Count>& /*values*/) const { return "integer"; }
-  const char* operator()(const Buffer<double>& /*values*/) const { return "real"; }
-  const char* operator()(const std::vector<std::string>& /*values*/) const { return "text"; }
-};
-
 nb::dict column_kinds(const Records& records) {
+  // In the order of the types that a Column can hold.
+  constexpr std::array kKinds = {"items", "integer",  "real", "text",
+                                 "words", "nullable", "item", "counts"};
+  static_assert(kKinds.size() == std::variant_size_v<decltype(Column::values)>);
   nb::dict kinds;
   for (const Column& column : records.frame()->columns) {
-    kinds[column.name.c_str()] = std::visit(KindName(), column.values);
+    kinds[column.name.c_str()] = kKinds.at(column.values.index());
   }
-  if (records.cells()) kinds[kCellsColumn] = "counts";
   return kinds;
+}
+
+nb::object arrow_capsule(const Records& records, bool plain) {
+  using Stream = arrow::ArrowOwner<arrow::ArrowArrayStream>;
+  const auto encoding = plain ? arrow::LabelEncoding::kPlain : arrow::LabelEncoding::kDictionary;
+  auto stream = [&] {
+    const GilReleased released;
+    return std::make_unique<Stream>(export_frame(records.frame(), records.dictionary(), encoding));
+  }();
+  // An owner has the address of its one member.
+  return nb::capsule(stream.release(), kArrowStreamCapsule,
+                     [](void* held) noexcept { delete static_cast<Stream*>(held); });
 }
 
 }  // namespace
@@ -170,11 +184,19 @@ nb::dict column_kinds(const Records& records) {
 Records::Records(Dictionary dictionary, Frame frame)
     : dictionary_(std::move(dictionary)),
       frame_(std::make_shared<const Frame>(std::move(frame))),
-      labels_(dictionary_) {}
+      labels_(dictionary_) {
+  for (const Column& column : frame_->columns) {
+    const auto* const tables = std::get_if<CellTables>(&column.values);
+    if (tables != nullptr && !std::ranges::all_of(tables->cells, &Interval::exact)) {
+      throw UsageError(
+          compose("the index only bounds the cells of an infrequent set; give {@data}"));
+    }
+  }
+}
 
 const Column& Records::column(std::string_view name) const {
-  const auto found = std::ranges::find(frame_->columns, name, &Column::name);
-  if (found == frame_->columns.end()) throw UsageError("the result has no column " + quote(name));
+  const Column* const found = frame_->find(name);
+  if (found == nullptr) throw UsageError("the result has no column " + quote(name));
   return *found;
 }
 
@@ -210,11 +232,7 @@ void bind_records(nb::module_& module) {
       .def("kinds", column_kinds)
       .def("values", column_list)
       .def("array", column_array)
-      .def("labels_fit_arrow",
-           [](const Records& self) { return labels_fit_arrow(self.dictionary()); })
-      .def("arrow_stream", [](const Records& self, bool plain) {
-        return export_stream(self, plain ? LabelEncoding::kPlain : LabelEncoding::kDictionary);
-      });
+      .def("arrow_stream", arrow_capsule);
 }
 
 }  // namespace tallyset::python

@@ -12,33 +12,19 @@
 
 namespace tallyset::python {
 
-/// Lists of counts end to end, as ItemLists holds items.
-struct CountLists {
-  Buffer<std::uint64_t> offsets{0};
-  Buffer<Count> counts;
-
-  [[nodiscard]] std::span<const Count> operator[](std::size_t list) const {
-    return {counts.data() + offsets[list], counts.data() + offsets[list + 1]};
-  }
-};
-
-inline constexpr const char* kCellsColumn = "cells";
+/// The name of the capsule that `__arrow_c_stream__` returns.
+inline constexpr const char* kArrowStreamCapsule = "arrow_array_stream";
 
 /// A tabular result in C++ memory. Whatever is exported from it keeps the frame alive. It may be
 /// made without the GIL.
 class Records {
  public:
+  /// Python shows a cell of a contingency table as its count, so an open one is a UsageError.
   Records(Dictionary dictionary, Frame frame);
 
   [[nodiscard]] const Dictionary& dictionary() const { return dictionary_; }
   [[nodiscard]] const std::shared_ptr<const Frame>& frame() const { return frame_; }
   [[nodiscard]] LabelObjects& labels() { return labels_; }
-
-  /// Null, or a last column of contingency tables, which a Frame has no type for.
-  [[nodiscard]] const std::shared_ptr<const CountLists>& cells() const { return cells_; }
-  void set_cells(CountLists cells) {
-    cells_ = std::make_shared<const CountLists>(std::move(cells));
-  }
 
   /// Throws UsageError for an unknown name.
   [[nodiscard]] const Column& column(std::string_view name) const;
@@ -46,7 +32,6 @@ class Records {
  private:
   Dictionary dictionary_;
   std::shared_ptr<const Frame> frame_;
-  std::shared_ptr<const CountLists> cells_;
   LabelObjects labels_;
 };
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "arguments.hpp"
+#include "base/text.hpp"
 #include "job.hpp"
 #include "labels.hpp"
 #include "source.hpp"
@@ -32,12 +33,14 @@ nb::list label_texts(const Dictionary& dictionary) {
   return labels;
 }
 
-/// The entries point into `labels`.
+/// The entries point into `labels`. Among integers, the label of Spark's null is text.
 std::vector<DictionaryEntry> entries_of(const nb::list& labels, bool integers) {
   std::vector<DictionaryEntry> entries;
   entries.reserve(labels.size());
   for (const nb::handle label : labels) {
-    entries.push_back({text_of(label), integers ? LabelType::kInteger : LabelType::kText});
+    const std::string_view text = text_of(label);
+    const bool integer = integers && reads_as_integer(text);
+    entries.push_back({text, integer ? LabelType::kInteger : LabelType::kText});
   }
   return entries;
 }
@@ -116,11 +119,11 @@ nb::list count_block(const nb::bytes& request, const nb::bytes& block, const Job
 /// Calls `count(request, item_count, min_count)` from code that does not hold the GIL.
 auto remote_count(nb::handle count) {
   const std::shared_ptr<PyObject> function(count.inc_ref().ptr(), [](PyObject* object) {
-    const nb::gil_scoped_acquire acquired;
+    const GilHeld held;
     nb::handle(object).dec_ref();
   });
   return [function](const cluster::Request& request) {
-    const nb::gil_scoped_acquire acquired;
+    const GilHeld held;
     const nb::object totals =
         nb::handle(function.get())(bytes_of(request.bytes), request.item_count, request.min_count);
     std::vector<cluster::Slice> slices;

@@ -106,7 +106,7 @@ nb::object Stream::next(const Job& job) {
   }
   std::optional<Frame> batch;
   {
-    const nb::gil_scoped_release released;
+    const GilReleased released;
     batch = state_->take(job);
   }
   return batch ? nb::cast(Records(dictionary_, std::move(*batch))) : nb::none();

@@ -9,15 +9,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from tallyset import _calendar
 from tallyset._core import ArrowColumn
 from tallyset._errors import DataError
 
 
 class Categorical(NamedTuple):
-    """Cells as positions in `categories`."""
+    """Cells as positions in `categories`, counted from 1. A missing cell is 0."""
 
     codes: Any
-    categories: list[Any]
+    categories: Any
 
 
 @dataclass
@@ -28,6 +29,8 @@ class Table:
     rows: int
     column: Callable[[int], Any]
     is_list: Callable[[int], bool]
+    source_rows: list[int] | None = None
+    """Where each row is in the source, if some of its rows are left out."""
 
     def __post_init__(self) -> None:
         # The reader tries a column as one-hot before it codes it.
@@ -63,21 +66,29 @@ def _array_cells(array: Any) -> Any:
     if is_native_number(array.dtype):
         return memoryview(array)
     if array.dtype.kind in "Mm":
-        return [None if text == "NaT" else text for text in array.astype(str).tolist()]
-    return (array.astype(str) if array.dtype.kind == "S" else array).tolist()
+        import numpy as np
+
+        times, codes = np.unique(array, return_inverse=True)
+        return Categorical(codes + 1, [_calendar.time_text(time) for time in times])
+    # tolist would widen a narrow real, and so change its shortest decimal.
+    return list(array) if array.dtype.kind == "f" else array.tolist()
 
 
 def _pandas_cells(series: Any) -> Any:
     import pandas as pd
 
     if isinstance(series.array, pd.arrays.ArrowExtensionArray):
-        return ArrowColumn.from_stream(series.array.__arrow_array__())
+        return arrow_column(series.array.__arrow_array__())
     if is_native_number(series.dtype) or pd.api.types.is_object_dtype(series.dtype):
         return _array_cells(series.to_numpy())
-    if isinstance(series.dtype, pd.SparseDtype):
+    if isinstance(series.dtype, pd.SparseDtype) and not series.hasnans:
         return _array_cells(series.array.to_dense())
-    codes, values = pd.factorize(series)
-    return Categorical(codes + 1, [None, *values.tolist()])
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        categories = _pandas_cells(pd.Series(series.cat.categories))
+        return Categorical(series.cat.codes.to_numpy().astype(int) + 1, categories)
+    # Converting the whole column would turn its integers into reals, to make room for NaN.
+    codes, values = pd.factorize(series.astype(object) if hasattr(series, "sparse") else series)
+    return Categorical(codes + 1, list(values.array))
 
 
 def _cells(column: Any) -> Any:
@@ -131,38 +142,19 @@ def is_arrow(source: object) -> bool:
 def arrow_column(source: Any) -> ArrowColumn:
     if is_instance(source, "pyarrow", "Array"):
         source = sys.modules["pyarrow"].chunked_array([source])
-    return ArrowColumn.from_stream(source)
+    return ArrowColumn.read(source.__arrow_c_stream__())
 
 
 def of_arrow(source: Any) -> Table:
     whole = arrow_column(source)
     if not whole.is_table() and not whole.is_list():
         raise DataError("a single column must hold a list of items in each row; split its text")
-    columns = whole.fields() if whole.is_table() else [whole]
-    return of_cells([column.name() or "items" for column in columns], columns, len(whole))
-
-
-def of_parquet(paths: Sequence[str]) -> Table:
-    """Files or one folder. Only the columns that are asked for are read."""
-    import pyarrow as pa
-    import pyarrow.dataset as ds
-
-    try:
-        files = ds.dataset(paths if len(paths) > 1 else paths[0], partitioning="hive")
-        rows = files.count_rows()
-    except (OSError, pa.ArrowException) as error:
-        raise DataError(f"cannot read {', '.join(map(repr, paths))} as Parquet: {error}") from error
-    # pandas stores an unnamed index as a column.
-    names = [name for name in files.schema.names if not name.startswith("__index_level_")]
-
-    def column(position: int) -> ArrowColumn:
-        try:
-            return ArrowColumn.from_stream(files.to_table(columns=[names[position]]).column(0))
-        except (OSError, pa.ArrowException) as error:
-            raise DataError(f"cannot read the column {names[position]!r}: {error}") from error
-
-    def is_list(position: int) -> bool:
-        empty = pa.chunked_array([], files.schema.field(names[position]).type)
-        return ArrowColumn.from_stream(empty).is_list()
-
-    return Table(names, rows, column, is_list)
+    if whole.is_list():
+        return of_cells([whole.name() or "items"], [whole], len(whole))
+    columns, nulls = whole.fields(), set(whole.null_rows())
+    table = of_cells(
+        [cells.name() or "items" for cells in columns], columns, len(whole) - len(nulls)
+    )
+    if nulls:
+        table.source_rows = [row for row in range(len(whole)) if row not in nulls]
+    return table

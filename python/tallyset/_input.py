@@ -3,10 +3,9 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from tallyset import _core, _frames
+from tallyset import _core, _frames, _parquet
 from tallyset._errors import DataError, UsageError
 from tallyset._frames import is_instance, is_native_number
 
@@ -18,12 +17,6 @@ class Opened(NamedTuple):
     row_names: Any = None
     """A pandas index or a list: what the input called its rows."""
     paths: Sequence[str] = ()
-
-
-def _is_parquet(path: str) -> bool:
-    if Path(path).suffix.lower() in (".parquet", ".pq"):
-        return True
-    return os.path.isdir(path) and any(Path(path).rglob("*.parquet"))
 
 
 def _is_paths(source: object) -> bool:
@@ -96,12 +89,20 @@ class Reader:
             return Opened(self._pandas(source), source.index)
         if is_instance(source, "pandas", "Series"):
             if hasattr(source.dtype, "pyarrow_dtype"):
-                return Opened(self._list_column(_frames.of_arrow(source)), source.index)
+                table = _frames.of_arrow(source)
+                index = source.index[table.source_rows or slice(None)]
+                read = self._list_column if table.is_list(0) else self._table
+                return Opened(read(table), index)
             return Opened(self._baskets(source.tolist()), source.index)
         if is_instance(source, "polars", "LazyFrame"):
             source = source.collect()
+        if is_instance(source, "pyarrow.dataset", "Dataset"):
+            return Opened(self._table(_parquet.of_dataset(source)))
+        if is_instance(source, "pyarrow.dataset", "Scanner"):
+            source = source.to_reader()
         if _frames.is_arrow(source):
-            return Opened(self._table(_frames.of_arrow(source)))
+            table = _frames.of_arrow(source)
+            return Opened(self._table(table), table.source_rows)
         if is_instance(source, "numpy", "ndarray") and source.dtype.names:
             columns = {name: source[name] for name in source.dtype.names}
             return Opened(self._table(_frames.of_mapping(columns)))
@@ -128,11 +129,17 @@ class Reader:
         paths = [os.path.expanduser(os.fsdecode(path)) for path in given]
         if any("\0" in path for path in paths):
             raise UsageError("a path cannot hold a null character")
-        if all(map(_is_parquet, paths)):
+        if all(map(_parquet.is_parquet, paths)):
             self._refuse(_FILE_OPTIONS, "files of text")
-            return Opened(self._table(_frames.of_parquet(paths)), paths=paths)
+            return Opened(self._table(_parquet.of_paths(paths, self._named_columns())), paths=paths)
         names = [os.fsencode(path) for path in paths]
         return Opened(_core.read_paths(names, self.options, self.like, self.job), paths=paths)
+
+    def _named_columns(self) -> set[str]:
+        """Those that say which basket and item a row is about, in folded case."""
+        names = [self.options.get("id", ()), self.options.get("item", ())]
+        lists = (name if isinstance(name, list | tuple) else [name] for name in names)
+        return {str(name).casefold() for part in lists for name in part}
 
     def _content(self, source: Any) -> _core.Source:
         self._refuse(["labels"], "matrices")

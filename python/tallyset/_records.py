@@ -5,7 +5,7 @@ import functools
 import html
 import keyword
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from tallyset import _core
 
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 _ROWS_PER_STEP = 4096
 _SHOWN_ROWS = 10
+_NUMBER_KINDS = ("integer", "real", "nullable")
+_PANDAS_TYPES: dict[str, Any] = {"text": str, "words": str, "nullable": "Int64"}
 
 
 @functools.cache
@@ -25,6 +27,8 @@ def _row_type(columns: tuple[str, ...]) -> Any:
 
 
 def _shown(value: object) -> str:
+    if value is None:
+        return ""
     if isinstance(value, float):
         return f"{value:.4g}"
     if isinstance(value, tuple):
@@ -116,45 +120,37 @@ class Records:
         return polars.DataFrame(_PlainLabels(self._native))
 
     def to_pandas(
-        self, *, items: type[tuple[Any, ...] | frozenset[Any]] | None = None
+        self, *, items: type[tuple[Any, ...] | frozenset[Any]] | Literal["arrow"] | None = tuple
     ) -> "pandas.DataFrame":
-        """A frame whose items are Arrow lists that share the result's memory.
+        """A frame whose items are tuples, which pandas can group, merge, sort and write.
 
         Args:
-            items: `tuple` or `frozenset` gives such objects instead, which can be hashed. Tuples
-                are also given without pyarrow, and when labels are a mix of text and integers.
+            items: `frozenset` gives sets instead. "arrow" gives the lists of `to_arrow`, which
+                share the result's memory and so suit millions of rows.
         """
         import pandas
 
-        if items not in (None, tuple, frozenset):
-            raise TypeError("items must be tuple, frozenset or None")
-        table = self._lossless_arrow() if items is None else None
+        if items not in (None, tuple, frozenset, "arrow"):
+            raise TypeError('items must be tuple, frozenset or "arrow"')
+        table = self.to_arrow() if items == "arrow" else None
         columns: dict[str, Any] = {}
         for name, kind in self._native.kinds().items():
             if kind in ("integer", "real"):
                 # pandas users expect to be able to assign to numbers.
                 columns[name] = self._native.array(name).copy()
-            elif kind == "text":
-                columns[name] = pandas.Series(self[name], dtype=str)
-            elif table is not None:
+            elif kind in ("items", "counts") and table is not None:
                 columns[name] = pandas.arrays.ArrowExtensionArray(table[name])
             else:
                 cells = self._native.values(name, 0, len(self), items is frozenset)
-                columns[name] = pandas.Series(cells, dtype=object)
+                columns[name] = pandas.Series(cells, dtype=_PANDAS_TYPES.get(kind, object))
         return pandas.DataFrame(columns, copy=False)
-
-    def _lossless_arrow(self) -> "pyarrow.Table | None":
-        try:
-            return self.to_arrow() if self._native.labels_fit_arrow() else None
-        except ImportError:
-            return None
 
     def _head(self) -> tuple[list[list[str]], list[bool], str]:
         """The heading and first rows as text, which columns are numbers, and a note on the rest."""
         kinds = self._native.kinds()
         rows = [list(map(_shown_cell, row)) for row in self._cells(kinds, 0, _SHOWN_ROWS)]
         rest = f"... and {len(self) - len(rows):,} more" if len(self) > len(rows) else ""
-        return [list(kinds), *rows], [kind in ("integer", "real") for kind in kinds.values()], rest
+        return [list(kinds), *rows], [kind in _NUMBER_KINDS for kind in kinds.values()], rest
 
     def __repr__(self) -> str:
         rows, numeric, rest = self._head()

@@ -186,7 +186,8 @@ def test_conversions_hold_the_same_rows(labels):
     assert [tuple(row.values()) for row in sets.to_arrow().select(columns).to_pylist()] == rows
     assert sets.to_polars().select(columns).rows() == pl.DataFrame(sets)[columns].rows() == rows
     assert sets.to_polars()["items"].dtype in (pl.List(pl.String), pl.List(pl.Int64))
-    assert list(sets.to_pandas()[columns].itertuples(index=False)) == rows
+    assert list(sets.to_pandas(items="arrow")[columns].itertuples(index=False)) == rows
+    assert list(sets.to_pandas()[["items", "count"]].itertuples(index=False)) == list(sets)
     assert list(sets.to_pandas(items=frozenset)["items"]) == list(sets.to_dict())
     assert [sets[-1], *sets[1:3], *sets[::4]] == [list(sets)[at] for at in (6, 1, 2, 0, 4)]
     assert [list(cells) for cells in sets["cells"]] == sets.to_arrow()["cells"].to_pylist()
@@ -196,7 +197,7 @@ def test_conversions_hold_the_same_rows(labels):
 def test_exports_share_memory_and_outlive_the_result():
     sets = ts.mine(SHOP, min_count=5)
     expected = [list(items) for items, _ in sets]
-    table, frame = sets.to_arrow(), sets.to_pandas()
+    table, frame = sets.to_arrow(), sets.to_pandas(items="arrow")
     shared = (table["items"], pa.chunked_array(frame["items"]))
     assert len({lists.chunk(0).values.indices.buffers()[1].address for lists in shared}) == 1
     assert table["count"].to_numpy().ctypes.data == sets.to_polars()["count"].to_numpy().ctypes.data

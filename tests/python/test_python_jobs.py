@@ -5,6 +5,8 @@ import multiprocessing
 import os
 import random
 import signal
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -133,3 +135,43 @@ def test_a_forked_child_works_with_a_pickled_index(small):
     index = ts.index(small, min_count=5, threads=2)
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(count_sets, [index]).get(60) == count_sets(index)
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "ts.mine(baskets, kind='closed', min_count=20, count=True, progress=report)",
+        "ts.read(endless_baskets())",
+        "while True: ts.mine(baskets[:3], kind='closed', min_count=1); busy.set()",
+    ],
+)
+def test_python_exits_cleanly_while_a_daemon_thread_works(work):
+    program = f"""
+import random, threading, time
+import tallyset as ts
+
+baskets = [random.Random(seed).sample(range(200), 160) for seed in range(400)]
+busy = threading.Event()
+
+def report(phase, fraction):
+    busy.set()
+
+def endless_baskets():
+    while True:
+        busy.set()
+        time.sleep(0.001)
+        yield ["tea"]
+
+def work():
+    {work}
+
+class Lingers:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.3)  # Python is exiting by now, and the thread gets its turn.
+
+threading.Thread(target=work, daemon=True).start()
+busy.wait()
+time.lingers = Lingers()
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, b"")

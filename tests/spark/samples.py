@@ -29,6 +29,10 @@ def present(baskets):
     return [basket for basket in baskets if basket is not None]
 
 
+def without_nulls(baskets):
+    return [basket and [item for item in basket if item is not None] for basket in baskets]
+
+
 def in_partitions(spark, baskets, item_type, sizes):
     """A frame whose partition i holds the next sizes[i] baskets."""
     assert sum(sizes) == len(baskets)

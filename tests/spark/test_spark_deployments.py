@@ -14,14 +14,14 @@ import psutil
 from loopback import LOOPBACK, QUICK_JVM, executor_jvms, loopback_spark
 from pyspark import SparkContext
 from pyspark.sql import SparkSession
-from samples import WORDS, counts_of, present, random_baskets
+from samples import WORDS, counts_of, present, random_baskets, without_nulls
 
 import tallyset
 import tallyset.spark
 from tallyset.spark import FPGrowth, FPGrowthModel, _cluster, _tasks
 
 ROOT = Path(__file__).resolve().parents[2]
-BASKETS = random_baskets(WORDS)
+BASKETS = without_nulls(random_baskets(WORDS))
 
 
 def run_apart(scenario, *arguments):

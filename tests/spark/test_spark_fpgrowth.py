@@ -4,15 +4,15 @@ import pytest
 from pyspark.ml import Pipeline, PipelineModel
 from pyspark.ml.feature import Tokenizer
 from pyspark.ml.fpm import FPGrowth as SparkFPGrowth
-from samples import NUMBERS, WORDS, counts_of, in_partitions, present, random_baskets
+from samples import NUMBERS, WORDS, counts_of, in_partitions, present, random_baskets, without_nulls
 
 import tallyset
 from tallyset.spark import FPGrowth, FPGrowthModel, _listing
 
 
 def distinct_items(baskets):
-    """Spark's own refuses a repeated item, and takes null for an item."""
-    return [basket and sorted(set(basket) - {None}) for basket in baskets]
+    """Spark's own refuses a repeated item."""
+    return [basket and sorted(set(basket), key=repr) for basket in baskets]
 
 
 def rules_of(model):
@@ -23,10 +23,16 @@ def rules_of(model):
 
 
 def predictions_of(model, frame):
-    return [(row["items"], sorted(row.prediction)) for row in model.transform(frame).collect()]
+    return [
+        (row["items"], sorted(row.prediction, key=repr)) for row in model.transform(frame).collect()
+    ]
 
 
-@pytest.mark.parametrize(("labels", "item_type"), [(WORDS, "string"), (NUMBERS, "long")])
+# One machine would trim these, and leave out the blank and the null.
+UNTRIMMED = [" tea", "", None, "tea", "⟦null⟧", "null", "jam\u00a0", "⟦ tea⟧"]
+
+
+@pytest.mark.parametrize(("labels", "item_type"), [(UNTRIMMED, "string"), (NUMBERS, "long")])
 def test_sets_rules_and_predictions_equal_sparks(spark, labels, item_type):
     baskets = distinct_items(random_baskets(labels))
     frame = in_partitions(spark, baskets, item_type, [200, 40])
@@ -69,7 +75,7 @@ def test_the_threshold_is_inclusive(spark):
 
 
 def test_kind_and_max_size(spark, monkeypatch):
-    baskets = random_baskets(WORDS)
+    baskets = without_nulls(random_baskets(WORDS))
     frame = in_partitions(spark, baskets, "string", [240])
     model = FPGrowth(minSupport=0, kind="closed", maxSize=3, numPartitions=2).fit(frame)
     options = {"min_count": 1, "max_size": 3}

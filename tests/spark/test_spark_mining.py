@@ -228,3 +228,24 @@ def test_spark_listens_on_loopback_only(spark):
     }
     assert addresses
     assert addresses <= {"127.0.0.1", "::ffff:127.0.0.1"}
+
+
+def test_one_table_of_awkward_types_gives_the_baskets_of_one_machine(spark):
+    # The two times are both 01:30 in New York, and a double cannot tell the orders apart.
+    rows = spark.sql(
+        """SELECT CAST(number AS decimal(38, 9)) `order`, timestamp_seconds(second) time,
+                  unhex(till) till, item
+           FROM VALUES (100000000000000001, 1730611800, '0020', ' tea'),
+                       (100000000000000001, 1730611800, '0020', 'jam'),
+                       (100000000000000002, 1730611800, '0020', 'tea'),
+                       (100000000000000002, 1730615400, '0020', 'tea'),
+                       (100000000000000002, 1730615400, '0009', '007'),
+                       (100000000000000002, 1730615400, '0009', ''),
+                       (100000000000000003, 1730615400, '0009', NULL)
+                AS rows(number, second, till, item)"""
+    )
+    options = {"id": ["order", "time", "till"], "item": "item", "min_count": 1}
+    built = tallyset.spark.index(rows, **options)
+    assert (built.baskets, built.item_counts()) == (5, {"tea": 3, "jam": 1, "007": 1})
+    for table in (rows.toArrow(), rows.toPandas()):
+        assert built.to_bytes() == tallyset.index(table, **options).to_bytes()

@@ -60,7 +60,7 @@ class _Cluster:
         self._baskets = baskets
         self._cleanup = cleanup
         frame = baskets.frame if partitions is None else baskets.frame.repartition(partitions)
-        encode = partial(_tasks.encode_parts, tallyset.__version__)
+        encode = partial(_tasks.encode_parts, tallyset.__version__, baskets.item_type.verbatim)
         self._parts = self._cache(map_batches(frame, encode, _tasks.PARTS))
         sizes = self._parts.select("baskets", "entries", "fingerprint").collect()
         self.basket_count: int = sum(part.baskets for part in sizes)
@@ -141,6 +141,6 @@ class _Cluster:
         """One basket read as one machine would read these, for the settings an index records."""
         id, item = self._baskets.id, self._baskets.item
         if item is None:
-            return _tasks.read_baskets(pa.chunked_array([[["item"]]]))._native
+            return _tasks.read_baskets([pa.array([["item"]])])._native
         row = pa.table({name: ["item"] for name in (*id, item)})
         return tallyset.read(row, id=list(id), item=item)._native

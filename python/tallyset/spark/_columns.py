@@ -1,6 +1,5 @@
 """From users' columns to baskets, and the types of their items."""
 
-import string
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,10 +9,8 @@ from pyspark.sql import Column, DataFrame, functions, types
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from tallyset import DataWarning, UsageError
+from tallyset.spark import _verbatim
 from tallyset.spark._tasks import Batches
-
-# What the readers trim from a cell.
-_SPACES = string.whitespace + "\u00a0\u202f\u200b\u3000\ufeff"
 
 # The items of these types are mined as text, from which Spark casts them back unchanged.
 _AS_TEXT = (
@@ -31,6 +28,8 @@ class ItemType:
     """The type of users' items, which the engine knows as integers or as text."""
 
     declared: types.DataType
+    verbatim: bool = False
+    """Whether items are exactly Spark's: not trimmed, and with blank and null among them."""
 
     def __post_init__(self) -> None:
         if not self.is_integer and not isinstance(self.declared, _AS_TEXT):
@@ -45,12 +44,14 @@ class ItemType:
 
     @property
     def arrow(self) -> pa.DataType:
-        return pa.int64() if self.is_integer else pa.string()
+        return pa.int64() if self.is_integer and not self.verbatim else pa.string()
 
     def to_engine(self, lists: Column) -> Column:
         return lists if self.is_integer else lists.cast("array<string>")
 
     def from_engine(self, lists: Column) -> Column:
+        if self.verbatim:
+            lists = functions.transform(lists, _verbatim.restore)
         return lists.cast(types.ArrayType(self.declared))
 
 
@@ -73,14 +74,14 @@ def key_names(count: int) -> list[str]:
     return [f"key{position}" for position in range(count)]
 
 
-def array_item_type(frame: DataFrame, name: str) -> ItemType:
+def array_item_type(frame: DataFrame, name: str, verbatim: bool) -> ItemType:
     found = _type_of(frame, name)
     if not isinstance(found, types.ArrayType):
         raise UsageError(
             f"the column {name!r} is {found.simpleString()}, not an array; split it into one, "
             "or give id= and item= if there is a row for each basket and item"
         )
-    return ItemType(found.elementType)
+    return ItemType(found.elementType, verbatim)
 
 
 def select_baskets(
@@ -89,6 +90,7 @@ def select_baskets(
     id: tuple[str, ...] = (),
     item: str | None = None,
     by: tuple[str, ...] = (),
+    verbatim: bool = False,
 ) -> Baskets:
     """The baskets of an array column, less the null ones, or those of the long form."""
     if not isinstance(frame, DataFrame):
@@ -99,7 +101,7 @@ def select_baskets(
     keys = [frame[name].alias(key) for name, key in zip(by, key_names(len(by)), strict=True)]
     if not id and item is None:
         name = items_col or "items"
-        item_type = array_item_type(frame, name)
+        item_type = array_item_type(frame, name, verbatim)
         items = item_type.to_engine(frame[name]).alias("items")
         return Baskets(frame.where(frame[name].isNotNull()).select(*keys, items), item_type)
     if not id or item is None or items_col is not None:
@@ -119,7 +121,7 @@ def _id_column(frame: DataFrame, name: str) -> Column:
     """As on one machine, text is trimmed, and blank text and NaN are no id."""
     found = _type_of(frame, name)
     if isinstance(found, types.StringType):
-        trimmed = functions.btrim(frame[name], functions.lit(_SPACES))
+        trimmed = functions.btrim(frame[name], functions.lit(_verbatim.SPACES))
         return functions.nullif(trimmed, functions.lit(""))
     if isinstance(found, types.DoubleType | types.FloatType):
         return functions.nanvl(frame[name], functions.lit(None))

@@ -34,7 +34,7 @@ def mine_groups(baskets: Baskets, by: tuple[str, ...], listing: Listing) -> Data
 
 def _mine_group(items: pa.ChunkedArray, listing: Listing) -> pa.Table:
     """An item of `with_` or `without` need not occur in every group."""
-    data = read_baskets(items)
+    data = read_baskets(items.chunks)
     options = dict(listing.options)
     if options["with_"] or options["without"]:
         known = set(_core.label_texts(data._native))

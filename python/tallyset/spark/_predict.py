@@ -21,7 +21,8 @@ def predictions(baskets: Column, index: tallyset.Index, rule_options: Mapping[st
     def predict(batches: Iterator[pa.Array]) -> Iterator[pa.Array]:
         predictor, labels = _predictor(content, options)
         for batch in batches:
-            sizes, items = predictor.predict(read_baskets(batch)._native, one_thread())
+            known = read_baskets([batch], verbatim=True)
+            sizes, items = predictor.predict(known._native, one_thread())
             ends = np.cumsum(np.frombuffer(sizes, np.uint32), dtype=np.int64)
             suggested = labels.take(np.frombuffer(items, np.uint32))
             yield pa.ListArray.from_arrays(np.append(0, ends), suggested)

@@ -5,7 +5,7 @@ frequent items under the whole data's numbers; and blocks answer the driver's re
 of counts, which are then summed.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 import pyarrow as pa
@@ -13,6 +13,9 @@ import pyarrow.compute as pc
 
 import tallyset
 from tallyset import _core
+from tallyset._frames import arrow_column, of_cells
+from tallyset._input import Opened
+from tallyset.spark._verbatim import protect
 
 Batches = Iterator[pa.RecordBatch]
 
@@ -41,8 +44,13 @@ def one_thread() -> _core.Job:
     return _core.Job({"threads": 1}, None)
 
 
-def read_baskets(items: pa.Array | pa.ChunkedArray) -> tallyset.Dataset:
-    return tallyset.read(pa.table({"items": items}), layout="baskets", threads=1)
+def read_baskets(chunks: Iterable[pa.Array], verbatim: bool = False) -> tallyset.Dataset:
+    column = _core.ArrowColumn.join(
+        [arrow_column(protect(chunk) if verbatim else chunk) for chunk in chunks]
+    )
+    table = of_cells(["items"], [column], len(column))
+    native = _core.read_columns(table, {"layout": "baskets"}, None, one_thread())
+    return tallyset.Dataset(Opened(native))
 
 
 def _check_version(driver_version: str) -> None:
@@ -53,23 +61,23 @@ def _check_version(driver_version: str) -> None:
         )
 
 
-def encode_parts(driver_version: str, batches: Batches) -> Batches:
+def encode_parts(driver_version: str, verbatim: bool, batches: Batches) -> Batches:
     _check_version(driver_version)
     for run in _runs(batches):
-        part = _core.pack_part(read_baskets(run)._native, one_thread())
+        part = _core.pack_part(read_baskets(run, verbatim)._native, one_thread())
         yield pa.RecordBatch.from_pylist([part], PARTS)
 
 
-def _runs(batches: Batches) -> Iterator[pa.ChunkedArray]:
+def _runs(batches: Batches) -> Iterator[list[pa.Array]]:
     run, entries = [], 0
     for batch in batches:
         run.append(batch["items"])
         entries += len(batch) + len(run[-1].flatten())
         if entries >= BLOCK_ENTRIES:
-            yield pa.chunked_array(run)
+            yield run
             run, entries = [], 0
     if entries:
-        yield pa.chunked_array(run)
+        yield run
 
 
 def gather(

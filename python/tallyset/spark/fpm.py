@@ -167,7 +167,7 @@ class FPGrowth(Estimator["FPGrowthModel"], _FPGrowthParams, DefaultParamsReadabl
         _core.check_mine_options(options)
         route, partitions = self.getRoute(), self.getNumPartitions()
         check_route(route, partitions)
-        baskets = select_baskets(dataset, self.getItemsCol())
+        baskets = select_baskets(dataset, self.getItemsCol(), verbatim=True)
         with open_source(baskets, route, partitions, self.getOrDefault(self.quiet)) as source:
             index = summarise(source, options)
         model = FPGrowthModel(index, baskets.item_type.declared, dataset.sparkSession)
@@ -182,7 +182,7 @@ class FPGrowthModel(Model, _FPGrowthParams, MLReadable["FPGrowthModel"]):
     ) -> None:
         super().__init__()
         self.index = index
-        self._item_type = ItemType(item_type)
+        self._item_type = ItemType(item_type, verbatim=True)
         self._spark = spark
 
     def __repr__(self) -> str:
@@ -217,7 +217,7 @@ class FPGrowthModel(Model, _FPGrowthParams, MLReadable["FPGrowthModel"]):
         items_col, prediction_col = self.getItemsCol(), self.getPredictionCol()
         if prediction_col.lower() in map(str.lower, dataset.columns):
             raise UsageError(f"the column {prediction_col!r} exists already; set predictionCol")
-        item_type = array_item_type(dataset, items_col)
+        item_type = array_item_type(dataset, items_col, verbatim=True)
         fitted = self._item_type
         if item_type != fitted and not (item_type.is_integer and fitted.is_integer):
             raise UsageError(

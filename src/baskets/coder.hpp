@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -12,16 +13,15 @@
 #include "base/hashing.hpp"
 #include "base/text.hpp"
 #include "base/tuning.hpp"
-#include "tallyset/context.hpp"
 #include "tallyset/labels.hpp"
-#include "tallyset/read.hpp"
 
-namespace tallyset::python {
+namespace tallyset {
 
 /// Cells coded between two checkpoints.
 inline constexpr std::size_t kCellsPerCheckpoint = std::size_t{1} << 16U;
 
-/// Codes the values of one column, of whatever type they come in.
+/// Codes the values of one column, of whatever type they come in. Unequal values of one type get
+/// unequal labels, apart from white space around text.
 class Coder {
  public:
   /// `cells` is a guess at their number.
@@ -51,8 +51,15 @@ class Coder {
     return recent.code;
   }
 
-  /// Takes an integer of any size as its plain decimal.
-  Code decimal(std::string_view digits) { return labels_.add(digits, LabelType::kInteger); }
+  /// Bytes that are plain text are that text. Others are written in hexadecimal, as \x00ff.
+  Code binary(std::string_view bytes);
+
+  /// An integer of any size as its plain decimal, times 10^exponent. The label is exact, and has no
+  /// zeros at the end of a fraction.
+  Code decimal(std::string digits, std::int64_t exponent = 0);
+
+  /// A 16-bit real. As with a float, its label is the shortest that reads back as it.
+  Code half(std::uint16_t bits);
 
   template <typename Number>
   Code number(Number value) {
@@ -104,4 +111,4 @@ bool visit_number_type(char format, const Visit& visit) {
          attempt('g', double());
 }
 
-}  // namespace tallyset::python
+}  // namespace tallyset

@@ -4,7 +4,7 @@
 
 // The layouts that Arrow's C data and stream interfaces fix, so that Arrow itself is never linked:
 // https://arrow.apache.org/docs/format/CDataInterface.html
-namespace tallyset::python {
+namespace tallyset::arrow {
 
 struct ArrowSchema {
   const char* format;
@@ -40,7 +40,6 @@ struct ArrowArrayStream {
 };
 
 inline constexpr std::int64_t kArrowNullable = 2;
-inline constexpr const char* kArrowStreamCapsule = "arrow_array_stream";
 
 /// An element of a string view array. Text of up to kInlineBytes follows `size` in place; longer
 /// text lies at `offset` in data buffer number `buffer`, and `prefix` repeats its start.
@@ -79,4 +78,4 @@ class ArrowOwner {
   Struct value_{};
 };
 
-}  // namespace tallyset::python
+}  // namespace tallyset::arrow

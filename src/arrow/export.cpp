@@ -1,4 +1,4 @@
-#include "arrow_export.hpp"
+#include "arrow/export.hpp"
 
 #include <algorithm>
 #include <cerrno>
@@ -10,19 +10,19 @@
 #include <variant>
 #include <vector>
 
-#include "arrow_abi.hpp"
 #include "base/text.hpp"
 #include "baskets/items.hpp"
 #include "tallyset/error.hpp"
 
-namespace tallyset::python {
+namespace tallyset::arrow {
 namespace {
 
 /// An array and its type, from which any number of Arrow's structures can be made.
 struct Node {
   const char* format = "";
   std::size_t length = 0;
-  /// Starts with the validity bitmap, which is always absent.
+  std::size_t null_count = 0;
+  /// Starts with the validity bitmap, which is absent when nothing is null.
   std::vector<const void*> buffers{nullptr};
   /// What the buffers lie in, apart from the frame.
   std::vector<std::shared_ptr<const void>> owners;
@@ -43,6 +43,20 @@ struct Node {
     borrow(*owner);
     owners.push_back(owner);
   }
+
+  template <typename IsNull>
+  void mark_nulls(const IsNull& is_null) {
+    const auto valid = std::make_shared<Buffer<std::uint8_t>>(length / 8 + 1, std::uint8_t{0});
+    for (std::size_t row = 0; row < length; ++row) {
+      if (is_null(row)) {
+        ++null_count;
+      } else {
+        (*valid)[row / 8] |= static_cast<std::uint8_t>(1U << (row % 8));
+      }
+    }
+    buffers[0] = valid->data();
+    owners.push_back(valid);
+  }
 };
 
 /// The private data of an exported schema or array. A consumer may move a child out and release
@@ -62,6 +76,7 @@ void fill_own_fields(ArrowSchema& schema, const Node& node) {
 
 void fill_own_fields(ArrowArray& array, const Node& node) {
   array.length = static_cast<std::int64_t>(node.length);
+  array.null_count = static_cast<std::int64_t>(node.null_count);
   array.n_buffers = static_cast<std::int64_t>(node.buffers.size());
   array.buffers = const_cast<const void**>(node.buffers.data());
 }
@@ -197,9 +212,24 @@ struct ColumnExporter {
     return text_node(texts.size(), [&](std::size_t row) { return std::string_view(texts[row]); });
   }
   Node operator()(const Words& words) const {
-    return (*this)(static_cast<const std::vector<std::string>&>(words));
+    Node node = (*this)(static_cast<const std::vector<std::string>&>(words));
+    node.mark_nulls([&](std::size_t row) { return words[row].empty(); });
+    return node;
   }
-  Node operator()(const auto& /*values*/) const { throw UsageError("no Arrow type for a column"); }
+  Node operator()(const Buffer<std::int64_t>& integers) const {
+    Node node = numbers_node("l", integers);
+    node.mark_nulls([&](std::size_t row) { return integers[row] == kNoInteger; });
+    return node;
+  }
+  Node operator()(const Buffer<Item>& items) const { return items_node(items, labels, encoding); }
+  Node operator()(const CellTables& tables) const {
+    Buffer<Count> counts(tables.cells.size());
+    std::ranges::transform(tables.cells, counts.begin(), &Interval::lower);
+    Node cells{"l", counts.size()};
+    cells.adopt(std::move(counts));
+    cells.mark_nulls([&](std::size_t cell) { return !tables.cells[cell].exact(); });
+    return list_node(tables.offsets, std::move(cells));
+  }
 };
 
 /// Frequent items come first, so a result needs only a short start of the dictionary.
@@ -208,26 +238,11 @@ std::size_t labels_in_use(const Frame& frame) {
   for (const Column& column : frame.columns) {
     if (const auto* const lists = std::get_if<ItemLists>(&column.values)) {
       end = std::max(end, item_limit(lists->items));
+    } else if (const auto* const items = std::get_if<Buffer<Item>>(&column.values)) {
+      end = std::max(end, item_limit(*items));
     }
   }
   return end;
-}
-
-std::shared_ptr<const Node> frame_node(const Records& records, LabelEncoding encoding) {
-  const Frame& frame = *records.frame();
-  const Node labels = labels_node(records.dictionary(), labels_in_use(frame));
-  Node node{"+s", frame.size()};
-  node.owners.push_back(records.frame());
-  for (const Column& column : frame.columns) {
-    node.children.push_back(std::visit(ColumnExporter{labels, encoding}, column.values));
-    node.children.back().name = column.name;
-  }
-  if (const auto& cells = records.cells()) {
-    node.owners.push_back(cells);
-    node.children.push_back(list_node(cells->offsets, numbers_node("l", cells->counts)));
-    node.children.back().name = kCellsColumn;
-  }
-  return std::make_shared<const Node>(std::move(node));
 }
 
 struct StreamState {
@@ -249,7 +264,17 @@ int export_root(ArrowArrayStream* stream, Struct* out) noexcept {
   }
 }
 
-ArrowArrayStream make_stream(std::shared_ptr<const Node> root) {
+}  // namespace
+
+ArrowArrayStream export_frame(const std::shared_ptr<const Frame>& frame,
+                              const Dictionary& dictionary, LabelEncoding encoding) {
+  const Node labels = labels_node(dictionary, labels_in_use(*frame));
+  Node root{"+s", frame->size()};
+  root.owners.push_back(frame);
+  for (const Column& column : frame->columns) {
+    root.children.push_back(std::visit(ColumnExporter{labels, encoding}, column.values));
+    root.children.back().name = column.name;
+  }
   ArrowArrayStream stream{};
   stream.get_schema = export_root<ArrowSchema>;
   stream.get_next = [](ArrowArrayStream* self, ArrowArray* out) {
@@ -261,29 +286,8 @@ ArrowArrayStream make_stream(std::shared_ptr<const Node> root) {
     delete &state_of(self);
     self->release = nullptr;
   };
-  stream.private_data = new StreamState{std::move(root)};
+  stream.private_data = new StreamState{std::make_shared<const Node>(std::move(root))};
   return stream;
 }
 
-}  // namespace
-
-bool labels_fit_arrow(const Dictionary& dictionary) {
-  for (Item item = 0; item < dictionary.size(); ++item) {
-    if (dictionary.type(item) == LabelType::kInteger) return labels_are_integers(dictionary);
-  }
-  return true;
-}
-
-nb::object export_stream(const Records& records, LabelEncoding encoding) {
-  auto stream = std::make_unique<ArrowArrayStream>();
-  {
-    const nb::gil_scoped_release released;
-    *stream = make_stream(frame_node(records, encoding));
-  }
-  return nb::capsule(stream.release(), kArrowStreamCapsule, [](void* pointer) noexcept {
-    const std::unique_ptr<ArrowArrayStream> held(static_cast<ArrowArrayStream*>(pointer));
-    if (held->release != nullptr) held->release(held.get());
-  });
-}
-
-}  // namespace tallyset::python
+}  // namespace tallyset::arrow
