@@ -7,13 +7,13 @@
 #include <mutex>
 #include <string>
 #include <system_error>
-#include <thread>
 #include <utility>
 #include <vector>
 
 #include "base/stopwatch.hpp"
 #include "platform/machine.hpp"
 #include "tallyset/error.hpp"
+#include "platform/thread.hpp"
 
 namespace tallyset {
 namespace {
@@ -131,7 +131,7 @@ void Context::parallel_for(std::size_t tasks,
 
   Team team;
   team.enclosing = current_team;
-  std::vector<std::jthread> helpers;
+  std::vector<Thread> helpers;
   helpers.reserve(workers);
   try {
     for (unsigned worker = 1; worker < workers; ++worker) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -9,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include "platform/file_calls.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset {
@@ -47,19 +47,20 @@ class OutputFile {
 
  private:
   class Temporary;
-  /// A file's device and inode.
-  using Identity = std::pair<std::uint64_t, std::uint64_t>;
 
   void open_path(const std::string& path);
-  [[noreturn]] void fail(int error) const;
+  /// Runs a system call, and words its failure for the user.
+  template <typename Call>
+  void attempt(const Call& call) const;
 
   std::string name_ = "standard output";
   int descriptor_ = -1;
   bool owns_descriptor_ = false;
+  bool is_standard_output_ = false;
   bool terminal_ = false;
   bool pipe_widened_ = false;
   /// The regular file that is written or replaced, if there is one yet.
-  std::optional<Identity> identity_;
+  std::optional<file_calls::Identity> identity_;
   std::string target_;
   std::unique_ptr<Temporary> temporary_;
   std::atomic<bool> writing_{false};

@@ -6,7 +6,7 @@
 
 namespace tallyset {
 
-/// Turns text in a named encoding into UTF-8, by the system's iconv.
+/// Turns text in a named encoding into UTF-8, by iconv or by the code pages of Windows.
 class TextDecoder {
  public:
   /// Null when the system does not know the encoding.
@@ -25,9 +25,10 @@ class TextDecoder {
   void flush(std::span<char>& room);
 
  private:
-  explicit TextDecoder(void* converter) : converter_(converter) {}
+  struct State;
+  explicit TextDecoder(std::unique_ptr<State> state);
 
-  void* converter_;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace tallyset
