@@ -12,8 +12,8 @@
 
 #include "base/stopwatch.hpp"
 #include "platform/machine.hpp"
-#include "tallyset/error.hpp"
 #include "platform/thread.hpp"
+#include "tallyset/error.hpp"
 
 namespace tallyset {
 namespace {
@@ -112,9 +112,14 @@ void Context::require_memory(std::size_t bytes, std::string_view purpose) {
 }
 
 void Context::fail_for_memory(std::string_view purpose) {
-  throw LimitError("not enough memory for " + std::string(purpose) + " within the limit of " +
-                   std::to_string((memory_limit() + kMebibyte - 1) / kMebibyte) +
-                   " MB; raise the threshold, set --max-size, or raise --memory-limit");
+  // No threshold makes the input smaller.
+  const std::string_view phase = phase_.load();
+  const bool is_loading = phase == "reading" || phase == "opening the index";
+  throw LimitError(compose("not enough memory for {} within the limit of {} MB; ", purpose,
+                           (memory_limit() + kMebibyte - 1) / kMebibyte) +
+                   compose(is_loading ? "raise {@memory-limit}"
+                                      : "raise the threshold, set {@max-size}, or raise "
+                                        "{@memory-limit}"));
 }
 
 void Context::parallel_for(std::size_t tasks,

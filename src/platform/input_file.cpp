@@ -19,7 +19,8 @@ auto reading(const std::string& name, const Call& call) {
     const char* remedy = "";
     if (error == std::errc::no_such_file_or_directory) remedy = "; check the path";
     if (error == std::errc::is_a_directory) remedy = "; name the files in it";
-    if (error == std::errc::device_or_resource_busy) remedy = "; close the program that has it open";
+    if (error == std::errc::device_or_resource_busy)
+      remedy = "; close the program that has it open";
     throw DataError("cannot read " + name + ": " + error.message() + remedy);
   }
 }

@@ -9,7 +9,9 @@
 namespace tallyset {
 
 // macOS has neither affinity nor quotas.
-unsigned usable_cores() { return static_cast<unsigned>(std::max(sysconf(_SC_NPROCESSORS_ONLN), 1L)); }
+unsigned usable_cores() {
+  return static_cast<unsigned>(std::max(sysconf(_SC_NPROCESSORS_ONLN), 1L));
+}
 
 std::size_t obtainable_memory() {
   static const mach_port_t host = mach_host_self();

@@ -20,7 +20,9 @@ using FileStatus = struct stat;
 /// macOS refuses to move 2 GB or more in one call.
 constexpr std::size_t kLargestTransfer = std::size_t{1} << 30U;
 
-[[noreturn]] void fail(int error = errno) { throw std::system_error(error, std::generic_category()); }
+[[noreturn]] void fail(int error = errno) {
+  throw std::system_error(error, std::generic_category());
+}
 
 int checked(int result) {
   if (result < 0) fail();
@@ -65,8 +67,9 @@ bool is_terminal(int descriptor) { return isatty(descriptor) != 0; }
 
 int open_to_read(const std::string& path) {
   // Without O_NONBLOCK, opening a named pipe would wait for a writer, deaf to cancellation.
-  const int descriptor = checked(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                             : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  const int descriptor =
+      checked(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                          : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   if (FileStatus file{}; fstat(descriptor, &file) == 0 && S_ISDIR(file.st_mode)) {
     close(descriptor);
     fail(EISDIR);
@@ -142,7 +145,8 @@ int create_like(const std::string& name, const std::string& target) {
 
 void write_all(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
-    const ssize_t written = write(descriptor, bytes.data(), std::min(bytes.size(), kLargestTransfer));
+    const ssize_t written =
+        write(descriptor, bytes.data(), std::min(bytes.size(), kLargestTransfer));
     if (written >= 0) {
       bytes.remove_prefix(static_cast<std::size_t>(written));
     } else if (errno == EAGAIN) {

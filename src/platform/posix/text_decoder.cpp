@@ -28,8 +28,7 @@ bool TextDecoder::decode(std::span<char>& input, std::span<char>& room) {
   char* to = room.data();
   std::size_t from_left = input.size();
   std::size_t to_left = room.size();
-  const std::size_t status =
-      iconv(state_->converter, &from, &from_left, &to, &to_left);
+  const std::size_t status = iconv(state_->converter, &from, &from_left, &to, &to_left);
   input = input.last(from_left);
   room = room.last(to_left);
   return status != static_cast<std::size_t>(-1) || errno != EILSEQ;

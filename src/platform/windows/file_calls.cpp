@@ -74,7 +74,8 @@ std::optional<std::size_t> read_some(HANDLE file, std::span<char> bytes, OVERLAP
   if (ReadFile(file, bytes.data(), size, &got, position) != 0) return got;
   const DWORD error = GetLastError();
   if (error == ERROR_OPERATION_ABORTED) return std::nullopt;
-  if (error != ERROR_HANDLE_EOF && error != ERROR_BROKEN_PIPE && error != ERROR_MORE_DATA) fail(error);
+  if (error != ERROR_HANDLE_EOF && error != ERROR_BROKEN_PIPE && error != ERROR_MORE_DATA)
+    fail(error);
   return got;
 }
 
@@ -164,7 +165,9 @@ std::optional<std::size_t> read_next(int descriptor, std::span<char> bytes) {
   HANDLE timer = nullptr;
   const auto cancel = [](void* pipe, BOOLEAN) { CancelIoEx(pipe, nullptr); };
   CreateTimerQueueTimer(&timer, nullptr, cancel, file, kWaitMilliseconds, kWaitMilliseconds, 0);
-  const auto stop = [](void* running) { DeleteTimerQueueTimer(nullptr, running, INVALID_HANDLE_VALUE); };
+  const auto stop = [](void* running) {
+    DeleteTimerQueueTimer(nullptr, running, INVALID_HANDLE_VALUE);
+  };
   const std::unique_ptr<void, decltype(stop)> stopped_at_the_end(timer, stop);
   return read_some(file, bytes, nullptr);
 }
@@ -173,7 +176,8 @@ Destination find_destination(const std::string& path) {
   if (const auto identity = identity_of(path)) {
     for (const StandardStream stream : {StandardStream::kOutput, StandardStream::kError}) {
       const int descriptor = descriptor_of(stream);
-      if (identity_of(descriptor) == identity) return {Destination::Kind::kStandardStream, descriptor};
+      if (identity_of(descriptor) == identity)
+        return {Destination::Kind::kStandardStream, descriptor};
     }
   }
   // This also fails for a file that a spreadsheet has open, before the work and not after it.

@@ -22,7 +22,8 @@ PROCESS_MEMORY_COUNTERS memory_counters() {
 template <typename Limits>
 Limits job_limits(JOBOBJECTINFOCLASS kind) {
   Limits limits{};
-  const bool known = QueryInformationJobObject(nullptr, kind, &limits, sizeof(limits), nullptr) != 0;
+  const bool known =
+      QueryInformationJobObject(nullptr, kind, &limits, sizeof(limits), nullptr) != 0;
   return known ? limits : Limits{};
 }
 
@@ -41,7 +42,8 @@ unsigned usable_cores() {
       job_limits<JOBOBJECT_CPU_RATE_CONTROL_INFORMATION>(JobObjectCpuRateControlInformation);
   if ((rate.ControlFlags & JOB_OBJECT_CPU_RATE_CONTROL_HARD_CAP) != 0) {
     constexpr unsigned kWholeMachine = 10'000;
-    cores = std::min<unsigned>(cores, (installed * rate.CpuRate + kWholeMachine - 1) / kWholeMachine);
+    cores =
+        std::min<unsigned>(cores, (installed * rate.CpuRate + kWholeMachine - 1) / kWholeMachine);
   }
   return std::max(cores, 1U);
 }
@@ -51,10 +53,12 @@ std::size_t obtainable_memory() {
   GlobalMemoryStatusEx(&status);
   // The second figure is what this process may still commit.
   std::size_t memory = std::min(status.ullAvailPhys, status.ullAvailPageFile);
-  const auto job = job_limits<JOBOBJECT_EXTENDED_LIMIT_INFORMATION>(JobObjectExtendedLimitInformation);
+  const auto job =
+      job_limits<JOBOBJECT_EXTENDED_LIMIT_INFORMATION>(JobObjectExtendedLimitInformation);
   const auto apply = [&](DWORD flag, std::size_t limit) {
     if ((job.BasicLimitInformation.LimitFlags & flag) == 0) return;
-    memory = std::min(memory, limit - std::min<std::size_t>(limit, memory_counters().PagefileUsage));
+    memory =
+        std::min(memory, limit - std::min<std::size_t>(limit, memory_counters().PagefileUsage));
   };
   apply(JOB_OBJECT_LIMIT_PROCESS_MEMORY, job.ProcessMemoryLimit);
   apply(JOB_OBJECT_LIMIT_JOB_MEMORY, job.JobMemoryLimit);

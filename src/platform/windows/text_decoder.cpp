@@ -23,13 +23,13 @@ constexpr UINT kUtf32BigEndian = 12001;
 constexpr UINT kIso8859 = 28590;
 
 constexpr auto kCodePages = std::to_array<std::pair<std::string_view, UINT>>({
-    {"utf8", CP_UTF8},  {"utf16", kUtf16},   {"utf16le", kUtf16}, {"utf16be", kUtf16BigEndian},
-    {"ucs2", kUtf16},   {"utf32", kUtf32},   {"utf32le", kUtf32}, {"utf32be", kUtf32BigEndian},
-    {"latin1", 28591},  {"latin2", 28592},   {"latin5", 28599},   {"latin9", 28605},
-    {"ascii", 20127},   {"usascii", 20127},  {"koi8r", 20866},    {"koi8u", 21866},
-    {"shiftjis", 932},  {"sjis", 932},       {"eucjp", 20932},    {"euckr", 949},
-    {"gbk", 936},       {"gb2312", 936},     {"gb18030", 54936},  {"big5", 950},
-    {"tis620", 874},    {"macintosh", 10000}, {"macroman", 10000},
+    {"utf8", CP_UTF8}, {"utf16", kUtf16},    {"utf16le", kUtf16}, {"utf16be", kUtf16BigEndian},
+    {"ucs2", kUtf16},  {"utf32", kUtf32},    {"utf32le", kUtf32}, {"utf32be", kUtf32BigEndian},
+    {"latin1", 28591}, {"latin2", 28592},    {"latin5", 28599},   {"latin9", 28605},
+    {"ascii", 20127},  {"usascii", 20127},   {"koi8r", 20866},    {"koi8u", 21866},
+    {"shiftjis", 932}, {"sjis", 932},        {"eucjp", 20932},    {"euckr", 949},
+    {"gbk", 936},      {"gb2312", 936},      {"gb18030", 54936},  {"big5", 950},
+    {"tis620", 874},   {"macintosh", 10000}, {"macroman", 10000},
 });
 
 /// In lower case, without hyphens and underscores.
@@ -112,11 +112,13 @@ struct TextDecoder::State {
   [[nodiscard]] Character read_code_page(std::span<const char> input) const {
     Character character;
     for (std::size_t bytes = 1; bytes <= std::min(input.size(), kLongestCharacter); ++bytes) {
-      character.unit_count = MultiByteToWideChar(page, MB_ERR_INVALID_CHARS, input.data(),
-                                                 static_cast<int>(bytes), character.units.data(), 2);
+      character.unit_count =
+          MultiByteToWideChar(page, MB_ERR_INVALID_CHARS, input.data(), static_cast<int>(bytes),
+                              character.units.data(), 2);
       if (character.unit_count == 0) continue;
       // Windows fills the gaps of its own code pages with control characters.
-      const bool is_gap = page < kIso8859 && character.units[0] >= 0x80 && character.units[0] < 0xA0;
+      const bool is_gap =
+          page < kIso8859 && character.units[0] >= 0x80 && character.units[0] < 0xA0;
       character.bytes = is_gap ? 0 : bytes;
       break;
     }
@@ -142,8 +144,9 @@ bool TextDecoder::decode(std::span<char>& input, std::span<char>& room) {
     const Character character =
         state_->is_unicode() ? state_->read_unicode(input) : state_->read_code_page(input);
     if (character.bytes == 0) return input.size() < kLongestCharacter;
-    const int written = WideCharToMultiByte(CP_UTF8, 0, character.units.data(), character.unit_count,
-                                            room.data(), 2 * kLongestCharacter, nullptr, nullptr);
+    const int written =
+        WideCharToMultiByte(CP_UTF8, 0, character.units.data(), character.unit_count, room.data(),
+                            2 * kLongestCharacter, nullptr, nullptr);
     input = input.subspan(character.bytes);
     room = room.subspan(written);
   }

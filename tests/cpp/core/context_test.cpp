@@ -44,5 +44,21 @@ TEST(Context, RefusesMemoryPastTheLimit) {
   EXPECT_THROW(context.require_memory(std::size_t{65} << 20U, "a test"), LimitError);
 }
 
+TEST(Context, AdvisesAThresholdOnlyWhereItSavesMemory) {
+  Context context({.memory_limit = std::size_t{64} << 20U});
+  const auto advice_while = [&](const char* phase) {
+    context.begin_phase(phase);
+    try {
+      context.require_memory(std::size_t{65} << 20U, "a test");
+    } catch (const LimitError& error) {
+      return error.message();
+    }
+    return Message();
+  };
+  EXPECT_TRUE(advice_while("mining").names("max-size"));
+  EXPECT_FALSE(advice_while("reading").names("max-size"));
+  EXPECT_TRUE(advice_while("reading").names("memory-limit"));
+}
+
 }  // namespace
 }  // namespace tallyset
