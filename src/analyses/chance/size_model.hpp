@@ -1,0 +1,94 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "tallyset/chance.hpp"
+#include "tallyset/size_classes.hpp"
+#include "tallyset/source.hpp"
+#include "theory/tails.hpp"
+
+namespace tallyset {
+
+/// The baskets that hold all of `present` and none of `absent`.
+struct Event {
+  ItemSpan present = {};
+  ItemSpan absent = {};
+};
+
+/// The counts to expect of items that are unrelated among baskets of one size.
+///
+/// Each step of basket size has its own rate for each item. A basket of a given size that holds
+/// one item has less room for the next, so a product of rates is scaled down, by Hajek's
+/// approximation for samples of a fixed size in a form that is exact when the rates are equal.
+/// The model needs only the items' counts by class, so data and an index give the same answers.
+///
+/// Immutable, and safe to share between threads. The items of one call are distinct.
+class SizeModel {
+ public:
+  /// For the first `item_count` items, for which `sizes` must have lists.
+  SizeModel(const SizeClasses& sizes, const Dictionary& dictionary, std::size_t item_count,
+            Context& context);
+
+  /// The baskets that would hold both. It costs a few operations for each step.
+  [[nodiscard]] double expected(Item first, Item second) const;
+
+  /// The baskets that would meet `event` if all of its items were unrelated.
+  [[nodiscard]] double expected(const Event& event) const;
+
+  /// What `table.both` would be if the two events were unrelated to each other, whatever ties the
+  /// items within each. The table counts the baskets that meet `given`: its total is their number,
+  /// and its margins are those of them that meet `first` and `second`. The result is within the
+  /// range that the margins allow.
+  [[nodiscard]] double expected(const Event& first, const Event& second,
+                                const statistics::TwoByTwo& table, const Event& given = {}) const;
+
+  /// The baskets that would hold two or more of `items`.
+  [[nodiscard]] double expected_two_or_more(ItemSpan items) const;
+
+ private:
+  /// A number for each step.
+  using BySize = std::array<double, kMostSizeSteps>;
+
+  [[nodiscard]] const double* rates(Item item) const { return &rates_[item * steps_]; }
+  /// Writes the baskets of each step that would meet all of `events`.
+  void spread(std::span<const Event> events, BySize& baskets) const;
+  /// Multiplies by the chance of holding, or of lacking, all the events' items of that kind.
+  /// Gives the number of them that take room, and writes the sum of their rates' complements.
+  std::size_t scale_by(std::span<const Event> events, ItemSpan Event::*kind, BySize& baskets,
+                       BySize& complements) const;
+  /// Turns `baskets`, the spread of `event`, into the factors that fit it to its true `count`.
+  void fit_to_count(const Event& event, Count count, BySize& baskets) const;
+
+  std::size_t steps_;
+  std::vector<double> baskets_;
+  std::vector<double> mean_sizes_;
+  /// The variance that independent items would give a basket's size, and its mean over the items
+  /// with each one's own share as its weight.
+  std::vector<double> variances_;
+  std::vector<double> item_variances_;
+  /// By item, then step.
+  Buffer<double> rates_;
+  /// By item: whether it counts towards a basket's size.
+  std::vector<char> takes_room_;
+};
+
+/// The choice that applies to `source`: the given one, or else kIndependent for the table layout
+/// and kSizes for the rest. Throws UsageError for kSizes on an index that lacks the counts.
+Chance resolve_chance(std::optional<Chance> given, const Source& source, Context& context);
+
+/// The model for the first `item_count` items, or nothing when the choice is kIndependent.
+std::optional<SizeModel> open_size_model(std::optional<Chance> given, const Source& source,
+                                         std::size_t item_count, Context& context);
+
+/// ln of the chance of `table.both` or more, when `expected` is its mean. The count is taken as
+/// binomial within the smallest of the table's four margins. That has heavier tails than the sum of
+/// the classes' hypergeometric counts, so the p errs on the safe side.
+double log_p_above(const statistics::TwoByTwo& table, double expected);
+/// The same for `table.both` or fewer.
+double log_p_below(const statistics::TwoByTwo& table, double expected);
+
+}  // namespace tallyset
