@@ -178,8 +178,6 @@ inline constexpr std::size_t kTableItemsFromSupports = 12;
 inline constexpr std::size_t kDependenceTasksPerThread = 32;
 /// Its candidates in one call of the counter, which bounds what waits to be tested.
 inline constexpr std::size_t kDependenceCandidatesPerBatch = 1U << 14U;
-/// Findings are cut back to the top K at this many more than 2K, so that a small K sorts seldom.
-inline constexpr std::size_t kSpareFindings = 1024;
 
 // ---- Index and queries
 

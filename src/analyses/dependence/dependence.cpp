@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "analyses/dependence/findings.hpp"
-#include "analyses/dependence/lattice.hpp"
+#include "analyses/dependence/walk.hpp"
 #include "analyses/dependence/significance.hpp"
 #include "baskets/items.hpp"
 #include "tallyset/deduce.hpp"
@@ -35,8 +35,8 @@ void require_determined(const Source& source, const DependenceOptions& options) 
   if (options.border) require_infrequent_counts(source, "--border");
   if (options.max_size > source.stored_max_size()) {
     const std::string size = std::to_string(source.stored_max_size());
-    throw UsageError("the index holds sets of up to " + size + " items; add --max-size " + size +
-                     ", or use the data");
+    throw UsageError(compose("the index holds sets of up to {} items; add {}, or use the data", size,
+                             option("max-size", size)));
   }
 }
 
@@ -59,7 +59,7 @@ class Search {
 
   SearchStats by_chi2() {
     const Significance significance(*options_, item_counts_.size() - lattice_.without.size());
-    LatticeOptions lattice = lattice_;
+    WalkOptions lattice = lattice_;
     lattice.max_size = std::min(lattice.max_size, significance.largest_size(baskets_));
     lattice.visits_empty_pair = [&](Count first, Count second) {
       return odds(first) * odds(second) * static_cast<double>(baskets_) >=
@@ -120,12 +120,12 @@ class Search {
   }
 
   template <typename Visit>
-  SearchStats walk(const LatticeOptions& lattice, Visit visit) {
+  SearchStats walk(const WalkOptions& lattice, Visit visit) {
     const auto visit_table = [&](ItemSpan items, std::span<Count> values, unsigned worker) {
       quick_inclusion_exclusion(values, context_->isa());
       return visit(items, values, worker);
     };
-    return walk_lattice(item_counts_, baskets_, *counter_, lattice, visit_table, *context_);
+    return walk_sets(item_counts_, baskets_, *counter_, lattice, visit_table, *context_);
   }
 
   const DependenceOptions* options_;
@@ -133,7 +133,7 @@ class Search {
   Count baskets_;
   /// Of the frequent items.
   std::span<const Count> item_counts_;
-  LatticeOptions lattice_;
+  WalkOptions lattice_;
   Findings findings_;
   std::vector<Independence> independence_;
   std::unique_ptr<Counter> counter_;

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "analyses/dependence/significance.hpp"
-#include "base/tuning.hpp"
 #include "baskets/items.hpp"
 #include "tallyset/deduce.hpp"
 
@@ -37,10 +36,12 @@ double Independence::compare(ItemSpan items, std::span<const Count> cells) {
   return chi_squared(cells, expected_);
 }
 
-void Findings::Store::append(Finding finding, ItemSpan its_items) {
-  finding.first_item = items.size();
-  items.insert(items.end(), its_items.begin(), its_items.end());
-  findings.push_back(finding);
+bool Findings::Order::operator()(const Finding& left, const Finding& right) const {
+  if (by_count && left.count != right.count) return left.count > right.count;
+  if (!by_count && left.weakness != right.weakness) return left.weakness < right.weakness;
+  if (left.items.size() != right.items.size()) return left.items.size() < right.items.size();
+  const auto rank = [this](Item item) { return label_ranks[item]; };
+  return std::ranges::lexicographical_compare(left.items, right.items, {}, rank, rank);
 }
 
 Findings::Findings(const Source& source, const DependenceOptions& options, std::size_t item_count,
@@ -50,7 +51,7 @@ Findings::Findings(const Source& source, const DependenceOptions& options, std::
       basket_count_(source.basket_count()),
       with_(find_items(source.dictionary(), options.with)),
       label_ranks_(source.dictionary().label_ranks(item_count)),
-      stores_(context.threads()) {}
+      best_(options.top.value_or(kUnlimited), {options.sort, label_ranks_}, context) {}
 
 bool Findings::wants(ItemSpan items) const {
   return items.size() >= options_->min_size && std::ranges::all_of(with_, [&](Item item) {
@@ -59,89 +60,38 @@ bool Findings::wants(ItemSpan items) const {
 }
 
 void Findings::add(const Passed& set, unsigned worker) {
-  Store& store = stores_[worker];
   const std::size_t cell = most_departing_cell(set);
-  const std::size_t first_item = store.items.size();
+  std::vector<Item> items(set.items.size());
   std::uint32_t cell_in_label_order = 0;
-  store.items.resize(first_item + set.items.size());
   for (std::size_t j = 0; j < set.items.size(); ++j) {
     const auto place = std::ranges::count_if(
         set.items, [&](Item other) { return label_ranks_[other] < label_ranks_[set.items[j]]; });
-    store.items[first_item + place] = set.items[j];
+    items[place] = set.items[j];
     cell_in_label_order |= ((cell >> j) & 1U) << place;
   }
-  store.findings.push_back({.weakness = set.weakness,
-                            .first_item = first_item,
-                            .size = static_cast<std::uint32_t>(set.items.size()),
-                            .cell = cell_in_label_order,
-                            .count = set.cells[0],
-                            .cell_count = set.cells[cell],
-                            .expected = set.expected[0],
-                            .cell_expected = set.expected[cell],
-                            .chi2 = set.chi2,
-                            .log_p = log_chi2_p(set.chi2, set.items.size(), options_->df),
-                            .estimate = set.estimate});
-  ++store.added;
-
-  const std::size_t held = store.findings.size();
-  constexpr std::size_t kSpare = tuning::kSpareFindings;
-  if (held < kSpare || (held - kSpare) / 2 < options_->top.value_or(held)) return;
-  Store kept{.added = store.added};
-  for (const std::size_t at : strongest(store)) {
-    kept.append(store.findings[at], store.items_of(store.findings[at]));
-  }
-  store = std::move(kept);
-}
-
-Count Findings::count() const {
-  Count added = 0;
-  for (const Store& store : stores_) added += store.added;
-  return added;
+  best_.offer({.weakness = set.weakness,
+               .items = std::move(items),
+               .cell = cell_in_label_order,
+               .count = set.cells[0],
+               .cell_count = set.cells[cell],
+               .expected = set.expected[0],
+               .cell_expected = set.expected[cell],
+               .chi2 = set.chi2,
+               .log_p = log_chi2_p(set.chi2, set.items.size(), options_->df),
+               .estimate = set.estimate},
+              worker);
 }
 
 Frame Findings::finish() {
-  std::size_t bytes = 0;
-  for (const Store& store : stores_) {
-    bytes += 2 * (store.findings.size() * sizeof(Finding) + store.items.size() * sizeof(Item));
-  }
-  context_->require_memory(bytes, "the dependent sets");
-  Store all = std::move(stores_[0]);
-  for (Store& other : std::span(stores_).subspan(1)) {
-    const Store store = std::move(other);
-    for (const Finding& finding : store.findings) all.append(finding, store.items_of(finding));
-  }
-  return frame(all, strongest(all));
-}
-
-std::vector<std::size_t> Findings::strongest(const Store& store) const {
-  std::vector<std::pair<double, std::size_t>> keyed(store.findings.size());
-  for (std::size_t at = 0; at < keyed.size(); ++at) {
-    const Finding& finding = store.findings[at];
-    keyed[at] = {options_->sort ? -static_cast<double>(finding.count) : finding.weakness, at};
-  }
-  const auto rank = [this](Item item) { return label_ranks_[item]; };
-  std::ranges::sort(keyed, [&](const auto& left, const auto& right) {
-    if (left.first != right.first) return left.first < right.first;
-    const ItemSpan first = store.items_of(store.findings[left.second]);
-    const ItemSpan second = store.items_of(store.findings[right.second]);
-    if (first.size() != second.size()) return first.size() < second.size();
-    return std::ranges::lexicographical_compare(first, second, {}, rank, rank);
-  });
-  std::vector<std::size_t> order(std::min(keyed.size(), options_->top.value_or(kUnlimited)));
-  for (std::size_t at = 0; at < order.size(); ++at) order[at] = keyed[at].second;
-  return order;
-}
-
-Frame Findings::frame(const Store& store, std::span<const std::size_t> order) const {
-  std::vector<Finding> findings(order.size());
-  std::ranges::transform(order, findings.begin(), [&](auto at) { return store.findings[at]; });
+  const std::vector<Finding> findings = best_.take();
+  context_->require_memory(findings.size() * sizeof(Finding), "the dependent sets");
   ItemLists items;
   ItemLists present;
   ItemLists absent;
   for (const Finding& finding : findings) {
-    items.push_back(store.items_of(finding));
-    push_selected(items[items.size() - 1], ~finding.cell, present);
-    push_selected(items[items.size() - 1], finding.cell, absent);
+    items.push_back(finding.items);
+    push_selected(finding.items, ~finding.cell, present);
+    push_selected(finding.items, finding.cell, absent);
   }
 
   Frame frame;

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "sets/top_k.hpp"
 #include "tallyset/dependence.hpp"
 #include "tallyset/dictionary.hpp"
 
@@ -44,8 +45,7 @@ struct Passed {
   double weakness;
 };
 
-/// Gathers the sets that pass, from any number of workers, and puts them in order. With `top` it
-/// holds a small multiple of that many.
+/// Gathers the sets that pass, from any number of workers, and puts them in order.
 class Findings {
  public:
   /// The sets consist of the first `item_count` items. The arguments must outlive it.
@@ -57,15 +57,14 @@ class Findings {
   void add(const Passed& set, unsigned worker);
 
   /// How many were added.
-  [[nodiscard]] Count count() const;
+  [[nodiscard]] Count count() const { return best_.offered(); }
   Frame finish();
 
  private:
   struct Finding {
     double weakness;
-    /// Where its items begin in its store. They are in label order.
-    std::size_t first_item;
-    std::uint32_t size;
+    /// In label order.
+    std::vector<Item> items;
     /// The cell that departs most: bit j says that item j is absent.
     std::uint32_t cell;
     Count count;
@@ -77,28 +76,20 @@ class Findings {
     double estimate;
   };
 
-  /// On its own cache line, since each worker has one.
-  struct alignas(64) Store {
-    std::vector<Finding> findings;
-    std::vector<Item> items;
-    Count added = 0;
+  /// Strongest or commonest first, then the smaller set, then label order.
+  struct Order {
+    bool by_count;
+    std::span<const std::uint32_t> label_ranks;
 
-    [[nodiscard]] ItemSpan items_of(const Finding& finding) const {
-      return ItemSpan(items).subspan(finding.first_item, finding.size);
-    }
-    void append(Finding finding, ItemSpan its_items);
+    bool operator()(const Finding& left, const Finding& right) const;
   };
-
-  /// The positions of the store's findings, strongest or commonest first, and at most `top`.
-  [[nodiscard]] std::vector<std::size_t> strongest(const Store& store) const;
-  [[nodiscard]] Frame frame(const Store& store, std::span<const std::size_t> order) const;
 
   const DependenceOptions* options_;
   Context* context_;
   Count basket_count_;
   std::vector<Item> with_;
   std::vector<std::uint32_t> label_ranks_;
-  std::vector<Store> stores_;
+  TopK<Finding, Order> best_;
 };
 
 }  // namespace tallyset

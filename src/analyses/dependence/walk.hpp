@@ -10,7 +10,7 @@
 
 namespace tallyset {
 
-struct LatticeOptions {
+struct WalkOptions {
   Count min_count = 1;
   std::size_t max_size = kUnlimited;
   /// Also visits the infrequent sets whose strict subsets were all extended.
@@ -25,13 +25,13 @@ struct LatticeOptions {
 /// Receives a set in falling order and the supports of its subsets, which it may overwrite: bit j
 /// of a position says that items[j] is left out. Says whether to extend the set. Calls come in any
 /// order, concurrently for different workers.
-using LatticeVisitor =
+using WalkVisitor =
     std::function<bool(ItemSpan items, std::span<Count> supports, unsigned worker)>;
 
 /// Visits, level by level, each frequent set of two or more items whose strict subsets were all
 /// extended. Unlike search_tables it reaches derivable sets, and the visitor decides where it ends.
-SearchStats walk_lattice(std::span<const Count> item_counts, Count basket_count, Counter& counter,
-                         const LatticeOptions& options, const LatticeVisitor& visit,
+SearchStats walk_sets(std::span<const Count> item_counts, Count basket_count, Counter& counter,
+                         const WalkOptions& options, const WalkVisitor& visit,
                          Context& context);
 
 }  // namespace tallyset
