@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tallyset/context.hpp"
+#include "tallyset/message.hpp"
 #include "tallyset/search.hpp"
 #include "tallyset/sink.hpp"
 #include "tallyset/source.hpp"
@@ -83,8 +84,7 @@ Itemsets collect_sets(const Source& source, const MinePlan& plan, Context& conte
 std::string empty_result_hint(const Source& source, const MinePlan& plan);
 
 /// A UsageError's text: `what` needs a threshold, with a value that suits `source`.
-std::string missing_threshold_message(std::string_view what, const Source& source,
-                                      Context& context);
+Message missing_threshold_message(const Message& what, const Source& source, Context& context);
 
 /// The names that the command and Python use. Parsing an unknown one is a UsageError.
 Kind parse_kind(std::string_view name);

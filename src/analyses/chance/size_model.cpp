@@ -249,8 +249,9 @@ double log_p_above(const TwoByTwo& table, double expected) {
 }
 
 double log_p_below(const TwoByTwo& table, double expected) {
-  return log_p_above({table.total, table.first, table.total - table.second, table.first - table.both},
-                     real(table.first) - expected);
+  return log_p_above(
+      {table.total, table.first, table.total - table.second, table.first - table.both},
+      real(table.first) - expected);
 }
 
 }  // namespace tallyset

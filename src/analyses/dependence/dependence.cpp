@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "analyses/dependence/findings.hpp"
-#include "analyses/dependence/walk.hpp"
 #include "analyses/dependence/significance.hpp"
+#include "analyses/dependence/walk.hpp"
 #include "baskets/items.hpp"
 #include "tallyset/deduce.hpp"
 #include "tallyset/error.hpp"
@@ -35,8 +35,8 @@ void require_determined(const Source& source, const DependenceOptions& options) 
   if (options.border) require_infrequent_counts(source, "--border");
   if (options.max_size > source.stored_max_size()) {
     const std::string size = std::to_string(source.stored_max_size());
-    throw UsageError(compose("the index holds sets of up to {} items; add {}, or use the data", size,
-                             option("max-size", size)));
+    throw UsageError(compose("the index holds sets of up to {} items; add {}, or use the data",
+                             size, option("max-size", size)));
   }
 }
 

@@ -44,14 +44,14 @@ void check_dependence_options(const DependenceOptions& options) {
 }
 
 DependenceTest parse_dependence_test(std::string_view name) {
-  refuse_unless(name == "chi2" || name == "entropy",
-                "the test is chi2 or entropy, not {}", quote(name));
+  refuse_unless(name == "chi2" || name == "entropy", "the test is chi2 or entropy, not {}",
+                quote(name));
   return name == "chi2" ? DependenceTest::kChi2 : DependenceTest::kEntropy;
 }
 
 Correction parse_correction(std::string_view name) {
-  refuse_unless(name == "search" || name == "none",
-                "the correction is search or none, not {}", quote(name));
+  refuse_unless(name == "search" || name == "none", "the correction is search or none, not {}",
+                quote(name));
   return name == "search" ? Correction::kSearch : Correction::kNone;
 }
 

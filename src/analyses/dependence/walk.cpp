@@ -20,7 +20,9 @@ constexpr std::size_t kCellsPerCheckpoint = 1U << 16U;
 
 /// A counter wants items to fall within a set, and the lattice wants keys to rise. The same
 /// function turns a key back into its item.
-constexpr std::uint32_t flipped(std::uint32_t item) { return std::numeric_limits<Item>::max() - 1 - item; }
+constexpr std::uint32_t flipped(std::uint32_t item) {
+  return std::numeric_limits<Item>::max() - 1 - item;
+}
 
 /// One task's share of a level.
 struct Part {

@@ -25,13 +25,11 @@ struct WalkOptions {
 /// Receives a set in falling order and the supports of its subsets, which it may overwrite: bit j
 /// of a position says that items[j] is left out. Says whether to extend the set. Calls come in any
 /// order, concurrently for different workers.
-using WalkVisitor =
-    std::function<bool(ItemSpan items, std::span<Count> supports, unsigned worker)>;
+using WalkVisitor = std::function<bool(ItemSpan items, std::span<Count> supports, unsigned worker)>;
 
 /// Visits, level by level, each frequent set of two or more items whose strict subsets were all
 /// extended. Unlike search_tables it reaches derivable sets, and the visitor decides where it ends.
 SearchStats walk_sets(std::span<const Count> item_counts, Count basket_count, Counter& counter,
-                         const WalkOptions& options, const WalkVisitor& visit,
-                         Context& context);
+                      const WalkOptions& options, const WalkVisitor& visit, Context& context);
 
 }  // namespace tallyset

@@ -5,6 +5,7 @@
 #include "baskets/covers.hpp"
 #include "sources/data/data_formulas.hpp"
 #include "sources/data/data_reader.hpp"
+#include "tallyset/size_classes.hpp"
 #include "tallyset/source.hpp"
 
 namespace tallyset {
@@ -46,10 +47,17 @@ class DataSource final : public Source {
     return covers_ ? &*covers_ : &covers_.emplace(*data_, context);
   }
 
+  const SizeClasses* size_classes(Context& context) const override {
+    const std::scoped_lock lock(sizes_mutex_);
+    return sizes_ ? &*sizes_ : &sizes_.emplace(make_size_classes(*data_, context));
+  }
+
  private:
   std::shared_ptr<const Dataset> data_;
   mutable std::mutex covers_mutex_;
   mutable std::optional<Covers> covers_;
+  mutable std::mutex sizes_mutex_;
+  mutable std::optional<SizeClasses> sizes_;
 };
 
 }  // namespace
