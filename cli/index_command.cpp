@@ -54,7 +54,7 @@ void run_index(Parser& parser) {
     job.hint("it holds closed sets of every size: a small set may take its count from a large one");
   }
   if (info.set_count == 0) {
-    job.hint(empty_result_hint(*source, plan_mining(*source, mining, job.context())));
+    job.hint(empty_result_hint(*source, plan_mining(*source, mining, job.context())).text());
   }
   job.finish(fmt::format(
       "{}; stored {} ({}) in {}", describe_threshold(info.min_count, index->basket_count()),

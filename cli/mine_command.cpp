@@ -154,7 +154,7 @@ void run_mine(Parser& parser) {
   if (plan.top_by_default && outcome.sets == std::to_string(*plan.top)) {
     found += " (-c, -s or --top gives more)";
   }
-  if (outcome.sets == "0") job.hint(empty_result_hint(*source, plan));
+  if (outcome.sets == "0") job.hint(empty_result_hint(*source, plan).text());
   job.finish(describe_threshold(plan.search.min_count, source->basket_count()) + "; " + found);
 }
 

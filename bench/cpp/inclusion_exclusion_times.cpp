@@ -51,7 +51,7 @@ void report(const char* method, Count size, double seconds) {
 /// All the cells of the commonest items, from a trie that already holds their subsets.
 void time_lengths(const Source& source, Context& context) {
   constexpr std::size_t kLongest = 13;
-  SupportTrie trie(*covers_of(source, context), source.dictionary().counts(), context);
+  SupportTrie trie(*source.covers(context), context);
   const auto root = SupportTrie::root();
   for (std::size_t length = 2; length <= std::min(kLongest, source.dictionary().size()); ++length) {
     std::vector<Item> items(length);

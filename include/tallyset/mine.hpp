@@ -81,7 +81,7 @@ struct Itemsets {
 Itemsets collect_sets(const Source& source, const MinePlan& plan, Context& context);
 
 /// Why a plan may have found nothing, and what to change.
-std::string empty_result_hint(const Source& source, const MinePlan& plan);
+Message empty_result_hint(const Source& source, const MinePlan& plan);
 
 /// A UsageError's text: `what` needs a threshold, with a value that suits `source`.
 Message missing_threshold_message(const Message& what, const Source& source, Context& context);

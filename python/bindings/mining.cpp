@@ -70,7 +70,8 @@ nb::tuple mine_sets(const OpenedSource& opened, const nb::dict& arguments, const
   facts["kind"] = text_object(kind_name(plan.search.kind));
   facts["min_count"] = plan.search.min_count;
   facts["top"] = plan.top ? nb::cast(*plan.top) : nb::none();
-  facts["hint"] = frame.size() == 0 ? text_object(empty_result_hint(source, plan)) : nb::none();
+  facts["hint"] =
+      frame.size() == 0 ? text_object(empty_result_hint(source, plan).text()) : nb::none();
   facts["stats"] = stats_facts(stats);
   return nb::make_tuple(Records(source.dictionary(), std::move(frame)), facts);
 }

@@ -98,8 +98,4 @@ class CoverCounter {
   Buffer<Covers::Row> rows_;
 };
 
-/// The covers of a source that make_source returned, built on first use and then shared. Null for
-/// any other source.
-const Covers* covers_of(const Source& source, Context& context);
-
 }  // namespace tallyset

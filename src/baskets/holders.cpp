@@ -13,7 +13,7 @@ namespace tallyset {
 
 ItemLists baskets_holding(const ItemLists& sets, const Dictionary& dictionary, const Source& data,
                           Context& context) {
-  const Covers* const covers = covers_of(data, context);
+  const Covers* const covers = data.covers(context);
   if (covers == nullptr) throw UsageError("an index holds no baskets; give the data");
   std::vector<std::optional<Item>> own_items(item_limit(sets.items));
   for (Item item = 0; item < own_items.size(); ++item) {

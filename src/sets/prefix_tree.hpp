@@ -43,9 +43,9 @@ class PrefixTree {
   void make_room() {
     constexpr std::size_t kBytesPerNode = 96;
     if (size() >= std::size_t{1} << 31U) {
-      throw LimitError("an index holds at most 2^31 sets; raise the threshold");
+      throw LimitError("at most 2^31 sets can be held; raise the threshold");
     }
-    context_->require_memory(size() * kBytesPerNode, "the sets of the index");
+    context_->require_memory(size() * kBytesPerNode, "a tree of sets");
     links_.reserve(2 * size());
   }
 

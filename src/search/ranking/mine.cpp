@@ -37,10 +37,10 @@ void send_with_bounds(const Source& source, const SearchOptions& options, Sink& 
                  tally_shapes(source, plan.search, {.seconds = kSecondsToCountForError}, context)) {
     size = sum_shapes(*shapes, plan.search, Detail::kTotal, context).total;
   }
-  throw LimitError("the result has " + size +
-                   " sets, too many to hold within the memory limit of " +
-                   std::to_string(context.memory_limit() >> 20U) +
-                   " MB; raise the threshold, set --top or --max-size, or choose a smaller --kind");
+  throw LimitError(
+      compose("the result has {} sets, too many to hold within the memory limit of {} MB; raise "
+              "the threshold, set {@top} or {@max-size}, or choose a smaller {@kind}",
+              size, context.memory_limit() >> 20U));
 }
 
 Itemsets collect_as_listed(const Source& source, const MinePlan& plan,

@@ -12,10 +12,10 @@ namespace {
 constexpr std::size_t kDefaultTop = 50;
 
 /// The option whose meaning depends on a threshold, or nothing.
-std::string_view needing_threshold(const MineOptions& options) {
-  if (options.kind == Kind::kMaximal) return "--kind maximal";
-  if (options.border != Border::kNone) return "--border";
-  return options.count ? "--count" : "";
+Message needing_threshold(const MineOptions& options) {
+  if (options.kind == Kind::kMaximal) return option("kind", "maximal");
+  if (options.border != Border::kNone) return option("border");
+  return options.count ? option("count") : Message();
 }
 
 }  // namespace
@@ -23,21 +23,23 @@ std::string_view needing_threshold(const MineOptions& options) {
 void check_mine_options(const MineOptions& options) {
   check_threshold(options.threshold);
   if (options.border != Border::kNone && options.kind != Kind::kFree) {
-    throw UsageError("--border goes with --kind free only");
+    throw UsageError(compose("{@border} goes with {@kind=free} only"));
   }
   const bool deduces = options.kind == Kind::kNdi || options.kind == Kind::kFree || options.bounds;
   if (options.depth && !deduces) {
-    throw UsageError("--depth goes with --kind ndi, --kind free or --bounds only");
+    throw UsageError(compose("{@depth} goes with {@kind=ndi}, {@kind=free} or {@bounds} only"));
   }
-  if (options.depth == 0U) throw UsageError("--depth must be at least 1");
-  if (options.top == 0U) throw UsageError("--top must be at least 1");
+  if (options.depth == 0U) throw UsageError(compose("{@depth} must be at least 1"));
+  if (options.top == 0U) throw UsageError(compose("{@top} must be at least 1"));
   if (const std::size_t least = options.min_size.value_or(1); least > options.max_size) {
-    throw UsageError("--min-size " + std::to_string(least) + " is above --max-size " +
-                     std::to_string(options.max_size) + ", so no set could be listed");
+    throw UsageError(compose("{} is above {}, so no set could be listed",
+                             option("min-size", std::to_string(least)),
+                             option("max-size", std::to_string(options.max_size))));
   }
   for (const std::string& label : options.with) {
     if (std::ranges::find(options.without, label) != options.without.end()) {
-      throw UsageError(quote(label) + " is given to both --with and --without; keep one");
+      throw UsageError(
+          compose("{} is given to both {@with} and {@without}; keep one", quote(label)));
     }
   }
 }
@@ -59,8 +61,8 @@ MinePlan plan_mining(const Source& source, const MineOptions& options, Context& 
     plan.search.min_count = *min_count;
     return plan;
   }
-  if (const std::string_view what = needing_threshold(options); !what.empty()) {
-    throw UsageError(missing_threshold_message(what, source, context));
+  if (const Message what = needing_threshold(options); !what.empty()) {
+    throw UsageError(missing_threshold_message(what.text(), source, context));
   }
   plan.search.min_size = options.min_size.value_or(std::min<std::size_t>(2, options.max_size));
   plan.top_by_default = !options.top;
@@ -68,7 +70,7 @@ MinePlan plan_mining(const Source& source, const MineOptions& options, Context& 
   return plan;
 }
 
-std::string empty_result_hint(const Source& source, const MinePlan& plan) {
+Message empty_result_hint(const Source& source, const MinePlan& plan) {
   const SearchOptions& search = plan.search;
   const Dictionary& dictionary = source.dictionary();
   const auto share_of = [&](Item item) {
@@ -86,17 +88,17 @@ std::string empty_result_hint(const Source& source, const MinePlan& plan) {
   for (const Item item : search.with) {
     if (dictionary.counts()[item] < search.min_count) return share_of(item) + too_few;
   }
-  std::vector<std::string> remedies;
+  std::vector<Message> remedies;
   if (search.min_count > std::max<Count>(1, source.stored_min_count())) {
     remedies.emplace_back("a lower threshold");
   }
-  if (search.min_size > 1) remedies.emplace_back("a lower --min-size");
-  if (search.max_size != kUnlimited) remedies.emplace_back("a higher --max-size");
-  if (!search.with.empty()) remedies.emplace_back("fewer --with items");
-  if (search.kind != Kind::kFrequent) remedies.emplace_back("--kind frequent");
-  std::string hint = "no set meets the request";
+  if (search.min_size > 1) remedies.push_back(compose("a lower {@min-size}"));
+  if (search.max_size != kUnlimited) remedies.push_back(compose("a higher {@max-size}"));
+  if (!search.with.empty()) remedies.push_back(compose("fewer {@with} items"));
+  if (search.kind != Kind::kFrequent) remedies.push_back(compose("{@kind=frequent}"));
+  Message hint = "no set meets the request";
   for (std::size_t i = 0; i < remedies.size(); ++i) {
-    hint.append(i == 0 ? "; try " : i + 1 == remedies.size() ? " or " : ", ").append(remedies[i]);
+    hint += (i == 0 ? "; try " : i + 1 == remedies.size() ? " or " : ", ") + remedies[i];
   }
   return hint;
 }

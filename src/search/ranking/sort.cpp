@@ -146,7 +146,8 @@ std::vector<std::size_t> distribute(const SetOrder& order, std::span<Keyed> valu
 Buffer<std::uint32_t> sorted_positions(const Itemsets& sets, LabelRanks& ranks, Context& context) {
   const std::size_t size = sets.counts.size();
   if (size > std::numeric_limits<std::uint32_t>::max()) {
-    throw LimitError("cannot sort more than 4294967295 sets; raise the threshold or use --top");
+    throw LimitError(
+        compose("cannot sort more than 4294967295 sets; raise the threshold or use {@top}"));
   }
   context.require_memory(size * (sizeof(Keyed) + sizeof(std::uint32_t) + 1), "sorting");
   const std::shared_ptr<const Ranks> table = ranks.covering(sets.sets.items);

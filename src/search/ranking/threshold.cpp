@@ -13,9 +13,10 @@ namespace tallyset {
 namespace {
 
 [[noreturn]] void refuse_support(const std::string& shown) {
-  throw UsageError("--min-support " + shown +
-                   " is out of range: give a share between 0 and 1, such as 0.01, or a percentage "
-                   "such as 1%, or a number of baskets with -c");
+  throw UsageError(
+      compose("{} is out of range: give a share between 0 and 1, such as 0.01, or a "
+              "percentage such as 1%, or a number of baskets with {@min-count}",
+              option("min-support", shown)));
 }
 
 }  // namespace
@@ -61,9 +62,9 @@ Count count_for_share(double share, Count total) {
 
 void check_threshold(const Threshold& threshold) {
   if (threshold.min_count && threshold.min_support) {
-    throw UsageError("give one threshold: --min-count or --min-support, not both");
+    throw UsageError(compose("give one threshold: {@min-count} or {@min-support}, not both"));
   }
-  if (threshold.min_count == 0U) throw UsageError("--min-count must be at least 1");
+  if (threshold.min_count == 0U) throw UsageError(compose("{@min-count} must be at least 1"));
   if (const auto share = threshold.min_support; share && !(*share > 0 && *share <= 1)) {
     refuse_support(format_number(*share));
   }

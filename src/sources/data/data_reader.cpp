@@ -14,8 +14,8 @@ namespace {
 
 class DataReader final : public SupportReader {
  public:
-  DataReader(const Covers& covers, const Dictionary& dictionary, Context& context)
-      : covers_(&covers), context_(&context), trie_(covers, dictionary.counts(), context) {}
+  DataReader(const Covers& covers, Context& context)
+      : covers_(&covers), context_(&context), trie_(covers, context) {}
 
   Interval support(ItemSpan items) override {
     begin(items);
@@ -97,9 +97,8 @@ class DataReader final : public SupportReader {
 
 }  // namespace
 
-std::unique_ptr<SupportReader> make_data_reader(const Covers& covers, const Dictionary& dictionary,
-                                                Context& context) {
-  return std::make_unique<DataReader>(covers, dictionary, context);
+std::unique_ptr<SupportReader> make_data_reader(const Covers& covers, Context& context) {
+  return std::make_unique<DataReader>(covers, context);
 }
 
 }  // namespace tallyset

@@ -8,7 +8,6 @@
 namespace tallyset {
 
 /// A reader whose answers are all exact. The arguments must outlive it.
-std::unique_ptr<SupportReader> make_data_reader(const Covers& covers, const Dictionary& dictionary,
-                                                Context& context);
+std::unique_ptr<SupportReader> make_data_reader(const Covers& covers, Context& context);
 
 }  // namespace tallyset

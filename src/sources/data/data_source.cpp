@@ -31,7 +31,7 @@ class DataSource final : public Source {
   }
 
   std::unique_ptr<SupportReader> open_reader(Context& context) const override {
-    return make_data_reader(*covers(context), dictionary(), context);
+    return make_data_reader(*covers(context), context);
   }
 
   std::unique_ptr<Counter> open_counter(Count min_count, Context& context) const override {
@@ -65,7 +65,5 @@ class DataSource final : public Source {
 std::shared_ptr<const Source> make_source(std::shared_ptr<const Dataset> data) {
   return std::make_shared<DataSource>(std::move(data));
 }
-
-const Covers* covers_of(const Source& source, Context& context) { return source.covers(context); }
 
 }  // namespace tallyset

@@ -1,11 +1,13 @@
 #pragma once
 
-#include <cstdint>
+#include <algorithm>
+#include <cstddef>
 #include <span>
 #include <vector>
 
-#include "base/hashing.hpp"
+#include "base/tuning.hpp"
 #include "baskets/covers.hpp"
+#include "sets/prefix_tree.hpp"
 #include "tallyset/context.hpp"
 
 namespace tallyset {
@@ -15,56 +17,56 @@ namespace tallyset {
 /// Items fall along a path.
 class SupportTrie {
  public:
-  using Node = std::uint32_t;
+  using Node = PrefixTree::Node;
 
-  /// The covers, the counts and the context must outlive it.
-  SupportTrie(const Covers& covers, std::span<const Count> item_counts, Context& context);
+  /// The covers and the context must outlive it.
+  SupportTrie(const Covers& covers, Context& context)
+      : counter_(covers, context.isa()),
+        item_counts_(covers.data().dictionary().counts()),
+        context_(&context),
+        tree_(context),
+        supports_{covers.basket_count()} {}
 
-  [[nodiscard]] static Node root() { return 0; }
+  [[nodiscard]] static Node root() { return PrefixTree::kRoot; }
 
   Node child(Node node, Item item) {
-    std::size_t slot = first_slot(node, item);
-    for (; slots_[slot].child != root(); slot = (slot + 1) & (slots_.size() - 1)) {
-      if (slots_[slot].parent == node && slots_[slot].item == item) return slots_[slot].child;
+    const Node child = tree_.child(node, item);
+    if (child == supports_.size()) {
+      supports_.push_back(node == root() ? item_counts_[item] : kUncounted);
     }
-    return add(slot, node, item);
+    return child;
   }
 
   Count support(Node node) {
-    return entries_[node].support == kUncounted ? count(node) : entries_[node].support;
+    if (supports_[node] == kUncounted) supports_[node] = count(node);
+    return supports_[node];
   }
 
   /// Forgets everything once the trie has grown large. Invalidates every node.
-  void trim();
+  void trim() {
+    if (tree_.size() < tuning::kRememberedSupports) return;
+    tree_ = PrefixTree(*context_);
+    supports_.resize(1);
+  }
 
  private:
   static constexpr Count kUncounted = ~Count{0};
+  static constexpr std::size_t kCountsPerCheckpoint = 256;
 
-  struct Entry {
-    Node parent;
-    Item item;
-    Count support;
-  };
-  /// Empty when its child is the root.
-  struct Slot {
-    Node parent = 0;
-    Item item = 0;
-    Node child = 0;
-  };
-
-  [[nodiscard]] std::size_t first_slot(Node node, Item item) const {
-    return (((std::uint64_t{node} << 32U) | item) * kHashMultiplier) >> shift_;
+  Count count(Node node) {
+    if (++counted_ % kCountsPerCheckpoint == 0) context_->checkpoint();
+    if (supports_[tree_.parent(node)] == 0) return 0;
+    path_.clear();
+    for (; node != root(); node = tree_.parent(node)) path_.push_back(tree_.item(node));
+    std::ranges::reverse(path_);
+    return counter_.support(path_);
   }
-  Node add(std::size_t slot, Node node, Item item);
-  void rehash(std::size_t slot_count);
-  Count count(Node node);
 
   CoverCounter counter_;
   std::span<const Count> item_counts_;
   Context* context_;
-  std::vector<Entry> entries_;
-  std::vector<Slot> slots_;
-  int shift_ = 0;
+  PrefixTree tree_;
+  std::vector<Count> supports_;
   std::vector<Item> path_;
   std::size_t counted_ = 0;
 };

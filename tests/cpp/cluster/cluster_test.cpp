@@ -99,6 +99,28 @@ TEST(Cluster, EveryKindEqualsTheOracleForAnyPartitionAndBatchSize) {
   }
 }
 
+TEST(Cluster, WeightedRowsEqualTheOracle) {
+  for (unsigned seed = 0; seed < 100; ++seed) {
+    std::mt19937 random(seed);
+    const Dataset data = oracle::with_random_weights(oracle::random_dataset(random, 7, 60),
+                                                     seed % 2 == 0 ? 3 : 40, random);
+    const SearchOptions options = random_options(data, random);
+    ASSERT_EQ(search_sets(spread(data, 1 + random() % 4, random), options),
+              oracle::Truth(data).search(options))
+        << "seed " << seed;
+  }
+}
+
+TEST(Cluster, PackedPartsKeepTheirWeightsBesidePartsWithout) {
+  const Dataset plain = make_dataset({{"a"}, {"a", "b"}});
+  const Dataset weighted = make_dataset({{"a", "b"}, {}, {"a"}}, std::vector<Count>{5, 6, 7});
+  Baskets baskets;
+  for (const Dataset* part : {&plain, &weighted, &plain}) {
+    unpack_baskets(pack_baskets(part->baskets()), std::vector<Item>{0, 1}, 1, baskets);
+  }
+  EXPECT_EQ(baskets.weights, (Buffer<Count>{1, 1, 5, 7, 1, 1}));
+}
+
 TEST(Cluster, CountsPastThirtyTwoBits) {
   constexpr unsigned kDoublings = 33;
   for (unsigned seed = 0; seed < 60; ++seed) {

@@ -48,12 +48,18 @@ void add_random_filters(SearchOptions& options, std::size_t items, std::mt19937&
   }
 }
 
-void expect_truth(unsigned seeds, std::size_t max_items, std::size_t max_baskets, bool filtered) {
+void expect_truth(unsigned seeds, std::size_t max_items, std::size_t max_baskets, bool filtered,
+                  unsigned weight_bits = 0) {
   for (unsigned seed = 0; seed < seeds; ++seed) {
     std::mt19937 random(seed);
-    const Dataset data = oracle::random_dataset(random, max_items, max_baskets);
+    Dataset data = oracle::random_dataset(random, max_items, max_baskets);
+    if (weight_bits > 0) data = oracle::with_random_weights(data, weight_bits, random);
     const Truth truth(data);
-    const Count min_count = 1 + random() % (2 + data.basket_count() / (1 + random() % 12));
+    Count min_count = 1 + random() % (2 + data.basket_count() / (1 + random() % 12));
+    // Any set's own count tests that the threshold is exact and inclusive.
+    if (weight_bits > 0 && seed % 2 == 0) {
+      min_count = std::max<Count>(1, truth.support(random() % (1U << data.dictionary().size())));
+    }
     for (SearchOptions options : every_kind()) {
       options.min_count = min_count;
       options.min_size = 0;
@@ -76,6 +82,16 @@ TEST(Search, EqualsTheOracleUnderFilters) { expect_truth(500, 6, 100, true); }
 TEST(Search, EqualsTheOracleWhereTablesSpanVectors) { expect_truth(25, 8, 1500, false); }
 
 TEST(Search, EqualsTheOracleWhereRowsMergeAndCellsAreWide) { expect_truth(6, 7, 140'000, false); }
+
+TEST(Search, EqualsTheOracleOnWeightedRows) {
+  // With 30 bits, some totals lie on each side of 2^32.
+  for (const unsigned bits : {3, 30, 45}) {
+    expect_truth(60, 7, 60, false, bits);
+    expect_truth(60, 6, 100, true, bits);
+  }
+  expect_truth(3, 7, 30'000, false, 8);
+  expect_truth(3, 7, 30'000, false, 36);
+}
 
 TEST(Search, GivesTheWorkedExampleOfThePaper) {
   const Dataset data = oracle::from_words("abcd abc abde ce bde abe ace ade bce bde");

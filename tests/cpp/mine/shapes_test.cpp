@@ -4,6 +4,8 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <iterator>
 #include <map>
 #include <numeric>
@@ -64,7 +66,7 @@ Dataset generate(const Shape& shape) {
 using RowList = std::vector<std::uint32_t>;
 
 void extend(const Dataset& data, Count min_count, Set& set, const RowList& rows, Supports& found) {
-  found[set] = rows.size();
+  for (const std::uint32_t row : rows) found[set] += data.baskets().weight(row);
   std::vector<RowList> rows_with(data.dictionary().size());
   for (const std::uint32_t row : rows) {
     for (const Item item : data.baskets()[row]) {
@@ -72,16 +74,62 @@ void extend(const Dataset& data, Count min_count, Set& set, const RowList& rows,
     }
   }
   for (Item item = 0; item < rows_with.size(); ++item) {
-    if (rows_with[item].size() < min_count) continue;
+    Count support = 0;
+    for (const std::uint32_t row : rows_with[item]) support += data.baskets().weight(row);
+    if (support < min_count) continue;
     set.push_back(item);
     extend(data, min_count, set, rows_with[item], found);
     set.pop_back();
   }
 }
 
-/// The frequent, closed, maximal and 1-free sets, from the definitions.
+/// The smallest cells of even and of odd depth up to `depth`, by inclusion-exclusion.
+std::array<Count, 2> smallest_cells(const Set& set, std::size_t depth, const Supports& supports) {
+  // Bit j of a position says that set[j] is absent.
+  std::vector<Count> cells(std::size_t{1} << set.size());
+  for (std::size_t absent = 0; absent < cells.size(); ++absent) {
+    Set present;
+    for (std::size_t j = 0; j < set.size(); ++j) {
+      if (((absent >> j) & 1U) == 0) present.push_back(set[j]);
+    }
+    cells[absent] = supports.at(present);
+  }
+  for (std::size_t bit = 1; bit < cells.size(); bit *= 2) {
+    for (std::size_t at = 0; at < cells.size(); ++at) {
+      if ((at & bit) != 0) cells[at] -= cells[at ^ bit];
+    }
+  }
+  std::array<Count, 2> smallest{~Count{0}, ~Count{0}};
+  for (std::size_t absent = 0; absent < cells.size(); ++absent) {
+    const auto size = static_cast<std::size_t>(std::popcount(absent));
+    if (size <= depth) smallest[size % 2] = std::min(smallest[size % 2], cells[absent]);
+  }
+  return smallest;
+}
+
+/// The non-derivable and the free sets among `frequent`, from the definitions.
+std::map<Kind, Supports> plain_levels(const Supports& frequent, std::size_t depth) {
+  std::multimap<std::size_t, Set> by_size;
+  for (const auto& [set, count] : frequent) by_size.emplace(set.size(), set);
+  std::map<Kind, Supports> kinds;
+  for (const auto& entry : by_size) {
+    const Set& set = entry.second;
+    const auto is_free_without = [&](Item item) {
+      Set subset = set;
+      std::erase(subset, item);
+      return kinds[Kind::kFree].contains(subset);
+    };
+    if (!std::ranges::all_of(set, is_free_without)) continue;
+    const auto [even, odd] = smallest_cells(set, depth, frequent);
+    if (even > 0 || odd > 0) kinds[Kind::kNdi][set] = frequent.at(set);
+    if (even > 0 && odd > 0) kinds[Kind::kFree][set] = frequent.at(set);
+  }
+  return kinds;
+}
+
+/// The sets of each kind at its default depth, from the definitions.
 std::map<Kind, Supports> plain_search(const Dataset& data, Count min_count) {
-  RowList rows(data.basket_count());
+  RowList rows(data.row_count());
   std::iota(rows.begin(), rows.end(), 0);
   Set empty;
   Supports all;
@@ -98,6 +146,7 @@ std::map<Kind, Supports> plain_search(const Dataset& data, Count min_count) {
       kinds[Kind::kFree].erase(set);
     }
   }
+  kinds[Kind::kNdi] = plain_levels(all, kUnlimited)[Kind::kNdi];
   return kinds;
 }
 
@@ -124,6 +173,7 @@ TEST(Shapes, EveryKindIsRightAndInOneOrderOnAnyThreadsAndInstructions) {
     const Dataset data = generate(shape);
     std::map<Kind, Supports> truth = plain_search(data, shape.min_count);
     EXPECT_GT(truth[Kind::kFrequent].size(), 500U);
+    EXPECT_GT(truth[Kind::kNdi].size(), 200U);
     for (const Kind kind :
          {Kind::kFrequent, Kind::kClosed, Kind::kMaximal, Kind::kFree, Kind::kNdi}) {
       SCOPED_TRACE(static_cast<int>(kind));
@@ -132,16 +182,52 @@ TEST(Shapes, EveryKindIsRightAndInOneOrderOnAnyThreadsAndInstructions) {
                                   .depth = kind == Kind::kFree ? 1 : kUnlimited,
                                   .min_size = 0};
       const auto entries = listed(data, options, {.threads = 1});
-      const Supports supports = supports_of(entries);
-      if (kind == Kind::kNdi) {
-        EXPECT_TRUE(std::ranges::includes(truth[Kind::kFrequent], supports));
-      } else {
-        EXPECT_TRUE(supports == truth[kind]);
-      }
+      EXPECT_TRUE(supports_of(entries) == truth[kind]);
       unsigned threads = 7;
       for (const Isa isa : supported_isas()) {
         EXPECT_TRUE(listed(data, options, {.threads = threads, .isa = isa}) == entries);
         threads = threads / 2 + 1;
+      }
+    }
+  }
+}
+
+// Siblings are joined by masks among the first 64 items, and by lists from there on.
+TEST(Shapes, EveryDepthIsRightOnBothSidesOfSixtyFourItems) {
+  for (const std::size_t items : {63, 64, 65, 66, 130}) {
+    const Shape shape{"flat", items, 120, 120, 0.25, 0, 6};
+    const Dataset data = generate(shape);
+    ASSERT_EQ(data.dictionary().frequent_size(shape.min_count), items);
+    const Supports frequent = plain_search(data, shape.min_count)[Kind::kFrequent];
+    for (const std::size_t depth : {std::size_t{1}, std::size_t{2}, kUnlimited}) {
+      for (const auto& [kind, truth] : plain_levels(frequent, depth)) {
+        const auto has_last_item = [&](const auto& set) {
+          return set.first.size() > 2 && set.first.back() == items - 1;
+        };
+        EXPECT_TRUE(std::ranges::any_of(truth, has_last_item)) << items;
+        const SearchOptions options{
+            .kind = kind, .min_count = shape.min_count, .depth = depth, .min_size = 0};
+        EXPECT_TRUE(supports_of(listed(data, options, {})) == truth) << items << ", " << depth;
+      }
+    }
+  }
+}
+
+TEST(Shapes, WeightedRowsAreRightAndInOneOrderOnAnyThreads) {
+  for (const Shape& shape : {kShapes[1], kShapes[3], kShapes[6]}) {
+    for (const unsigned bits : {5U, 38U}) {
+      std::mt19937 random(bits);
+      const Dataset data = oracle::with_random_weights(generate(shape), bits, random);
+      const Count min_count = data.basket_count() / shape.rows * shape.min_count * 3 / 2;
+      for (const auto& [kind, truth] : plain_search(data, min_count)) {
+        EXPECT_GT(truth.size(), 20U);
+        const SearchOptions options{.kind = kind,
+                                    .min_count = min_count,
+                                    .depth = kind == Kind::kFree ? 1 : kUnlimited,
+                                    .min_size = 0};
+        const auto entries = listed(data, options, {.threads = 1});
+        EXPECT_TRUE(supports_of(entries) == truth) << shape.name << ", " << bits;
+        EXPECT_TRUE(listed(data, options, {.threads = 3}) == entries) << shape.name << ", " << bits;
       }
     }
   }
@@ -152,9 +238,12 @@ TEST(Shapes, WithAndWithoutKeepTheirMeaningOnSparseData) {
   const Dataset data = generate(shape);
   for (auto& [kind, truth] : plain_search(data, shape.min_count)) {
     std::erase_if(truth, [](const auto& set) { return std::ranges::count(set.first, 2) == 0; });
-    SearchOptions options{.kind = kind, .min_count = shape.min_count, .depth = 1, .with = {2}};
+    SearchOptions options{.kind = kind,
+                          .min_count = shape.min_count,
+                          .depth = kind == Kind::kFree ? 1 : kUnlimited,
+                          .with = {2}};
     EXPECT_TRUE(supports_of(listed(data, options, {})) == truth);
-    if (kind != Kind::kFrequent && kind != Kind::kFree) continue;
+    if (kind == Kind::kClosed || kind == Kind::kMaximal) continue;
     options.without = {5};
     std::erase_if(truth, [](const auto& set) { return std::ranges::count(set.first, 5) != 0; });
     EXPECT_TRUE(supports_of(listed(data, options, {})) == truth);

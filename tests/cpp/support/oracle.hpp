@@ -68,6 +68,32 @@ inline Dataset random_dataset(std::mt19937& random, std::size_t max_items = 7,
   return make_dataset(baskets);
 }
 
+/// The rows of `data`, each with a weight of 0 or of up to `most_bits` bits.
+inline Dataset with_random_weights(const Dataset& data, unsigned most_bits, std::mt19937& random) {
+  std::vector<std::vector<std::string>> baskets(data.row_count());
+  std::vector<Count> weights;
+  for (std::size_t row = 0; row < data.row_count(); ++row) {
+    for (const Item item : data.baskets()[row]) {
+      baskets[row].emplace_back(data.dictionary().label(item));
+    }
+    const Count high = random();
+    const Count bits = high << 32U | random();
+    weights.push_back(bits >> (63 - random() % most_bits));
+  }
+  return make_dataset(baskets, weights);
+}
+
+/// Each row of `data` as many times as its weight says.
+inline Dataset repeated(const Dataset& data) {
+  std::vector<std::vector<std::string>> baskets;
+  for (std::size_t row = 0; row < data.row_count(); ++row) {
+    std::vector<std::string> basket;
+    for (const Item item : data.baskets()[row]) basket.emplace_back(data.dictionary().label(item));
+    baskets.insert(baskets.end(), data.baskets().weight(row), basket);
+  }
+  return make_dataset(baskets);
+}
+
 inline std::shared_ptr<const Source> source_of(Dataset data) {
   return make_source(std::make_shared<const Dataset>(std::move(data)));
 }
@@ -83,8 +109,8 @@ using Sets = std::map<Mask, Found>;
 class Truth {
  public:
   explicit Truth(const Dataset& data) : all_((Mask{1} << data.dictionary().size()) - 1) {
-    for (std::size_t row = 0; row < data.basket_count(); ++row) {
-      ++rows_[mask_of(data.baskets()[row])];
+    for (std::size_t row = 0; row < data.row_count(); ++row) {
+      rows_[mask_of(data.baskets()[row])] += data.baskets().weight(row);
     }
     for (Mask set = 0; set <= all_; ++set) supports_.push_back(cell(set, 0));
   }
