@@ -40,13 +40,13 @@ void for_each_triangle_row(
     std::size_t size, const std::function<void(std::size_t, std::span<const std::string>)>& visit,
     Context& context);
 
-struct Chance {
+struct ChanceBounds {
   double lower = 0;
   double upper = 1;
 };
 
 /// Bounds the chance that independent items with these shares are l-free in so many baskets.
-Chance free_chance(std::span<const double> shares, Count basket_count, std::size_t depth);
+ChanceBounds free_chance(std::span<const double> shares, Count basket_count, std::size_t depth);
 
 /// Chances are worked out for sets of up to this many items.
 inline constexpr std::size_t kMaxChanceItems = 1000;
@@ -78,7 +78,7 @@ struct DepthSizes {
   /// The size of the largest set among those and their frequent border.
   std::size_t reached_stored = 0;
   /// By size from 1, until the chance is negligible. Empty when no shares are known.
-  std::vector<Chance> chances;
+  std::vector<ChanceBounds> chances;
 };
 
 struct Representation {

@@ -36,7 +36,7 @@ class CellSums {
     }
   }
 
-  [[nodiscard]] Chance chance() const {
+  [[nodiscard]] ChanceBounds chance() const {
     const double upper = std::exp(log_all_filled_);
     return {std::clamp(1 - expected_empty_, 0.0, upper), upper};
   }
@@ -52,7 +52,7 @@ class CellSums {
 
 }  // namespace
 
-Chance free_chance(std::span<const double> shares, Count basket_count, std::size_t depth) {
+ChanceBounds free_chance(std::span<const double> shares, Count basket_count, std::size_t depth) {
   if (basket_count == 0) return {0, 0};
   std::vector<Group> groups;
   double log_all_present = 0;

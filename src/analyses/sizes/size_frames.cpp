@@ -63,7 +63,7 @@ Frame bounds_frame(const Sizes& sizes) {
   add_column(frame, "zero_support", depths, &DepthSizes::largest_free_zero_support);
   if (!depths.empty() && !depths[0].chances.empty()) {
     add_column(frame, "likely_free", depths, [](const DepthSizes& depth) {
-      const auto doubtful = [](Chance chance) { return chance.lower < kLikely; };
+      const auto doubtful = [](ChanceBounds chance) { return chance.lower < kLikely; };
       return std::ranges::find_if(depth.chances, doubtful) - depth.chances.begin();
     });
   }

@@ -165,7 +165,7 @@ TEST(FreeChance, EnclosesASimulation) {
           free[at] += is_free(cells, kDepths[at]) ? 1 : 0;
       }
       for (std::size_t at = 0; at < free.size(); ++at) {
-        const Chance chance = free_chance(shares, baskets, kDepths[at]);
+        const ChanceBounds chance = free_chance(shares, baskets, kDepths[at]);
         const double seen = static_cast<double>(free[at]) / kTrials;
         EXPECT_GE(seen, chance.lower - error);
         EXPECT_LE(seen, chance.upper + error);
