@@ -45,7 +45,7 @@ void LabelObjects::replace(const nb::list& objects) {
 nb::object LabelObjects::tuple(ItemSpan items) {
   nb::object tuple = checked(PyTuple_New(static_cast<Py_ssize_t>(items.size())));
   Py_ssize_t place = 0;
-  for (const Item item : items) PyTuple_SET_ITEM(tuple.ptr(), place++, Py_NewRef((*this)[item]));
+  for (const Item item : items) NB_TUPLE_SET_ITEM(tuple.ptr(), place++, Py_NewRef((*this)[item]));
   // Labels refer to nothing, so the cycle collector need never visit the tuple.
   PyObject_GC_UnTrack(tuple.ptr());
   return tuple;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -19,10 +20,16 @@ namespace {
 
 constexpr std::size_t kTypicalBasket = 8;
 
-/// NumPy's and pandas' scalars are told by name, so that neither is imported.
-std::string_view class_name(nb::handle value) {
-  const std::string_view name = Py_TYPE(value.ptr())->tp_name;
-  return name.substr(name.rfind('.') + 1);
+/// NumPy's and pandas' scalars are told by name, so that neither is imported. A column's cells tend
+/// to be of one class, so the last is remembered.
+std::string class_name(nb::handle value) {
+  static nb::handle last_class;
+  static std::string last_name;
+  if (const nb::handle type = value.type(); !type.is(last_class)) {
+    last_name = text_of(checked(PyType_GetName(Py_TYPE(value.ptr()))));
+    std::exchange(last_class, type.inc_ref()).dec_ref();
+  }
+  return last_name;
 }
 
 bool is_boolean(nb::handle value) {
@@ -67,10 +74,13 @@ std::optional<Code> code_uncommon_item(nb::handle value, Coder& coder) {
 /// Gives nothing for an object that would not come back with its type and value.
 inline std::optional<Code> code_item(nb::handle value, Coder& coder) {
   PyObject* const object = value.ptr();
-  if (PyUnicode_CheckExact(object) && PyUnicode_IS_COMPACT_ASCII(object)) {
-    // The object's header lies before its text.
-    return coder.padded_text({static_cast<const char*>(PyUnicode_DATA(object)),
-                              static_cast<std::size_t>(PyUnicode_GET_LENGTH(object))});
+  if (PyUnicode_CheckExact(object)) {
+    // ASCII text lies straight after the object's header, which then pads it.
+    constexpr std::uintptr_t kLongestHeader = 48;
+    const std::string_view text = text_of(value);
+    const auto distance =
+        reinterpret_cast<std::uintptr_t>(text.data()) - reinterpret_cast<std::uintptr_t>(object);
+    return distance <= kLongestHeader ? coder.padded_text(text) : coder.text(text);
   }
   if (PyLong_CheckExact(object)) return code_integer(value, coder);
   return code_uncommon_item(value, coder);
@@ -91,7 +101,7 @@ Code code_cell(nb::handle value, Coder& coder) {
   if (PyFloat_Check(value.ptr())) return coder.number(PyFloat_AsDouble(value.ptr()));
   if (const std::optional<Code> code = code_item(value, coder)) return *code;
   const nb::object held = nb::borrow(value);
-  const std::string_view type = class_name(value);
+  const std::string type = class_name(value);
   if (is_boolean(value)) return coder.number(PyObject_IsTrue(value.ptr()) == 1);
   // NumPy writes a narrow real as the shortest decimal that reads back as it.
   if (is_real(value)) return coder.number(nb::cast<double>(nb::float_(nb::str(value))));
@@ -117,13 +127,15 @@ template <typename Visit>
 void for_each_element(nb::handle iterable, const Visit& visit) {
   constexpr Py_ssize_t kLookAhead = 16;
   PyObject* const object = iterable.ptr();
-  if (PyList_CheckExact(object) || PyTuple_CheckExact(object)) {
-    for (Py_ssize_t at = 0; at < PySequence_Fast_GET_SIZE(object); ++at) {
+  const bool is_list = PyList_CheckExact(object);
+  if (is_list || PyTuple_CheckExact(object)) {
+    const auto element = [&](Py_ssize_t at) {
+      return is_list ? NB_LIST_GET_ITEM(object, at) : NB_TUPLE_GET_ITEM(object, at);
+    };
+    for (Py_ssize_t at = 0; at < Py_SIZE(object); ++at) {
       // Objects lie all over the heap.
-      if (at + kLookAhead < PySequence_Fast_GET_SIZE(object)) {
-        prefetch_read(PySequence_Fast_GET_ITEM(object, at + kLookAhead));
-      }
-      visit(nb::handle(PySequence_Fast_GET_ITEM(object, at)));
+      if (at + kLookAhead < Py_SIZE(object)) prefetch_read(element(at + kLookAhead));
+      visit(nb::handle(element(at)));
     }
   } else {
     const nb::object iterator = nb::iter(iterable);
@@ -132,9 +144,7 @@ void for_each_element(nb::handle iterable, const Visit& visit) {
 }
 
 std::size_t expected_size(nb::handle iterable) {
-  const Py_ssize_t size = PyObject_LengthHint(iterable.ptr(), kCellsPerCheckpoint);
-  if (size < 0) throw nb::python_error();
-  return static_cast<std::size_t>(size);
+  return nb::hasattr(iterable, "__len__") ? nb::len(iterable) : kCellsPerCheckpoint;
 }
 
 /// Says whether there is a basket at all. Text and records can be iterated too, but would give
@@ -148,7 +158,8 @@ bool check_basket(nb::handle basket, std::size_t position) {
     remedy = "split it into a list of items, as in text.split(\",\")";
   } else if (PyDict_Check(object)) {
     remedy = "give list(basket) for its keys, or put records into a data frame";
-  } else if (Py_TYPE(object)->tp_iter != nullptr || PySequence_Check(object) != 0) {
+  } else if (PyType_GetSlot(Py_TYPE(object), Py_tp_iter) != nullptr ||
+             PySequence_Check(object) != 0) {
     return true;
   }
   throw DataError(fmt::format("basket {} is the {} {}, not a list; {}", position,
@@ -158,7 +169,7 @@ bool check_basket(nb::handle basket, std::size_t position) {
 [[noreturn]] void refuse_item(nb::handle item, std::size_t position) {
   throw DataError(
       fmt::format("basket {} holds the {} {}, but an item must be text or a whole number; {}",
-                  position, std::string(class_name(item)), describe(item),
+                  position, class_name(item), describe(item),
                   is_boolean(item) ? "give one-hot data as a NumPy array or a data frame"
                                    : "convert such items with str()"));
 }

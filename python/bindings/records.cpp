@@ -129,8 +129,8 @@ nb::object column_list(Records& records, std::string_view name, std::size_t star
     const CollectorPause pause;
     for (std::size_t at = 0; at < size; ++at) {
       if (at % kRowsPerSignalCheck == 0) check_signals();
-      PyList_SET_ITEM(list.ptr(), static_cast<Py_ssize_t>(at),
-                      convert(values[start + at]).release().ptr());
+      NB_LIST_SET_ITEM(list.ptr(), static_cast<Py_ssize_t>(at),
+                       convert(values[start + at]).release().ptr());
     }
   };
   std::visit(fill, column.values);
