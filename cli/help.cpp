@@ -1,9 +1,10 @@
 #include "help.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 #include <vector>
+
+#include "base/edit_distance.hpp"
 
 namespace tallyset::cli {
 namespace {
@@ -27,21 +28,6 @@ std::string wrap(std::string line, std::string_view text, std::size_t indent) {
   return page + line + "\n";
 }
 
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t j = 1; j < row.size(); ++j) {
-      const std::size_t replaced = diagonal + (letter == to[j - 1] ? 0 : 1);
-      diagonal = std::exchange(row[j], std::min({replaced, row[j] + 1, row[j - 1] + 1}));
-    }
-  }
-  return row.back();
-}
-
-}  // namespace
-
 std::string help_paragraph(std::string_view text) { return wrap("", text, 0); }
 
 std::string help_entry(std::string_view term, std::string_view text) {
@@ -54,6 +40,70 @@ std::string help_entry(std::string_view term, std::string_view text) {
 std::string help_example(std::string_view arguments, std::string_view purpose) {
   return "  tallyset " + std::string(arguments) + "\n" +
          wrap(std::string(kExampleIndent, ' '), purpose, kExampleIndent);
+}
+
+std::string option_entry(const Option& row) {
+  std::string term = row.letter == 0 ? "    --" : std::string{'-', row.letter} + ", --";
+  term.append(row.id).append(row.value_name.empty() ? "" : " ").append(row.value_name);
+  return help_entry(term, compose(row.help).text() + (row.repeatable ? " Repeatable." : ""));
+}
+
+}  // namespace
+
+std::string overview() {
+  std::string text = help_paragraph(
+      "tallyset finds the itemsets, dependences and rules in transaction data, and stores them "
+      "as small lossless summaries that answer Boolean counts.");
+  text += "\nUsage: tallyset COMMAND [ARGUMENTS]\n\nExamples:\n";
+  text += help_example("mine shop.csv", "The 50 commonest combinations.");
+  text += help_example("rules shop.csv -s 1% --then milk", "What leads to milk.");
+  text += help_example("index shop.csv -c 20 -o shop.tally", "Store a summary.");
+  text += help_example("query shop.tally 'milk & !bread'", "Count baskets from it.");
+  text += "\nCommands:\n";
+  for (const CommandEntry& command : commands()) text += help_entry(command.name, command.summary);
+  return text + "\n" +
+         help_paragraph(
+             "'tallyset COMMAND --help' describes a command, and 'tallyset --version' gives the "
+             "version. Exit status: 0 done, 1 bad data or I/O, 2 bad usage, 3 a limit, "
+             "130 interrupted.");
+}
+
+std::string help(const Description& description) {
+  std::string text = help_paragraph(description.summary) + "\nUsage: " + usage(description) + "\n";
+  for (const std::string_view paragraph : description.paragraphs) {
+    text += "\n" + help_paragraph(compose(paragraph).text());
+  }
+  text += "\nExamples:\n";
+  for (const auto& [arguments, purpose] : description.examples) {
+    text += help_example(std::string(description.name).append(" ").append(arguments), purpose);
+  }
+  text += "\nArguments:\n";
+  std::vector<std::pair<std::string_view, std::string>> groups;
+  for (const Option& row : description.options.rows()) {
+    if (is_operand(description, row)) {
+      text += help_entry(row.value_name, compose(row.help).text());
+      continue;
+    }
+    auto group = std::ranges::find_if(groups, [&](auto& one) { return one.first == row.group; });
+    if (group == groups.end()) group = groups.insert(group, {row.group, ""});
+    group->second += option_entry(row);
+  }
+  for (const auto& [title, entries] : groups) text += "\n" + std::string(title) + ":\n" + entries;
+  return text + help_entry("-h, --help", "Show this help.");
+}
+
+std::string usage(const Description& description) {
+  std::string line = "tallyset " + std::string(description.name);
+  for (const auto& [id, required] : description.operands) {
+    const Option& row = *description.options.find(id);
+    const std::string word = std::string(row.value_name) + (row.repeatable ? "..." : "");
+    line += required ? " " + word : " [" + word + "]";
+  }
+  return line + " [OPTIONS]";
+}
+
+bool is_operand(const Description& description, const Option& row) {
+  return std::ranges::count(description.operands, row.id, &Description::Operand::id) != 0;
 }
 
 std::string suggestion(std::string_view word, std::span<const std::string> names,

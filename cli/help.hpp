@@ -4,12 +4,17 @@
 #include <string>
 #include <string_view>
 
+#include "tallyset/command.hpp"
+
 namespace tallyset::cli {
 
-/// The pieces of a help page, wrapped and ending in a line break.
-std::string help_paragraph(std::string_view text);
-std::string help_entry(std::string_view term, std::string_view text);
-std::string help_example(std::string_view arguments, std::string_view purpose);
+/// What `tallyset --help` and `tallyset COMMAND --help` print.
+std::string overview();
+std::string help(const Description& description);
+
+/// Such as "tallyset table SOURCE ITEM... [OPTIONS]".
+std::string usage(const Description& description);
+bool is_operand(const Description& description, const Option& row);
 
 /// "did you mean X?" for the name that `word` begins or nearly spells, or else `otherwise`.
 std::string suggestion(std::string_view word, std::span<const std::string> names,

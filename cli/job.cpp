@@ -1,8 +1,6 @@
 #include "job.hpp"
 
 #include <fmt/format.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
@@ -10,10 +8,9 @@
 #include "base/aligned_text.hpp"
 #include "base/printable.hpp"
 #include "base/text.hpp"
-#include "commands/byte_size.hpp"
+#include "platform/console.hpp"
 #include "platform/machine.hpp"
 #include "tallyset/error.hpp"
-#include "tallyset/index.hpp"
 
 namespace tallyset::cli {
 namespace {
@@ -22,180 +19,138 @@ namespace {
 constexpr std::size_t kLinesBesideScreenful = 7;
 constexpr std::size_t kSmallestScreenful = 10;
 
-unsigned parse_threads(const std::string& text) {
-  const std::uint64_t threads = parse_whole_number(text);
-  if (threads == 0 || threads > kMaxThreads) {
-    throw UsageError(
-        fmt::format("give from 1 to {} threads, or leave it out for all", kMaxThreads));
-  }
-  return static_cast<unsigned>(threads);
+std::string parse_file_name(const std::string& path) {
+  if (path.empty()) throw UsageError("the file name is empty");
+  return path;
 }
 
 /// The format that the options name, checked before the output is opened.
-std::optional<Format> chosen_format(const JobOptions& options) {
-  if (options.writes == Writes::kFile) {
+std::optional<Format> chosen_format(Writes writes, const JobOptions& options) {
+  if (writes == Writes::kFile) {
     if (options.output.empty()) throw UsageError("-o FILE is missing: name the file to write");
+    refuse_foreign_format(options.output, "name an index .tally, and a report .html");
     return std::nullopt;
   }
   const auto format = options.format ? options.format : format_of_path(options.output);
-  if (format == Format::kFimi && options.writes != Writes::kItemsets) {
+  if (format == Format::kFimi && writes != Writes::kItemsets) {
     throw UsageError("only 'mine' writes the fimi format; use --format table, csv or jsonl");
   }
-  return format;
-}
-
-std::string describe_source(const OpenedSource& opened) {
-  if (opened.read.data) return describe_reading(*opened.read.data, opened.read.report);
-  const Source& index = *opened.source;
-  return "an index of " + count_of(index.basket_count(), "basket") + ", " +
-         count_of(index.dictionary().size(), "item");
+  if (!options.join) return format;
+  if (format.value_or(Format::kCsv) != Format::kCsv) throw UsageError("--join is for CSV only");
+  return Format::kCsv;
 }
 
 }  // namespace
 
-void add_job_options(Parser& parser, JobOptions& options, Writes writes) {
-  options.writes = writes;
-  parser.group("Output and resources");
-  parser.option(
-      "-o,--output", "FILE",
-      [&options](const std::string& path) {
-        if (path.empty()) throw UsageError("the file name is empty");
-        options.output = path;
-      },
-      writes == Writes::kFile ? "The file to write, which is replaced only on success. Required."
-                              : "Write to FILE, which is replaced only on success.");
+void add_job_options(Description& description, JobOptions& options) {
+  OptionTable& table = description.options;
+  const Writes writes = description.writes;
+  table.group("Output and resources");
+  table
+      .add("output", "FILE", options.output, parse_file_name,
+           writes == Writes::kFile
+               ? "The file to write, which is replaced only on success. Required."
+               : "Write to FILE, which is replaced only on success.")
+      .short_name('o');
   if (writes != Writes::kFile) {
-    parser.option(
-        "--format", "NAME",
-        [&options](const std::string& name) { options.format = parse_format(name); },
-        std::string(writes == Writes::kItemsets ? "table, csv, jsonl or fimi."
-                                                : "table, csv or jsonl.") +
-            " Default: by the extension of -o, else table on a terminal and csv elsewhere.");
+    table.add("format", "NAME", options.format, parse_format,
+              "table, csv, jsonl or, for mine, fimi. Default: by the extension of -o, else table "
+              "on a terminal and csv elsewhere.");
+    table.add("join", "TEXT", options.join,
+              "Write CSV for a spreadsheet: items as plain text, with TEXT between them.");
   }
-  parser.option(
-      "-j,--threads", "N",
-      [&options](const std::string& text) { options.threads = parse_threads(text); },
-      "Default: all usable cores. The output is the same for any number.");
-  parser.option(
-      "--memory-limit", "SIZE",
-      [&options](const std::string& text) { options.memory_limit = parse_bytes(text); },
-      "Such as 512M or 4G. Default: 80% of what the machine and its cgroup have free.");
-  parser.flag("--stats", options.stats, "Print figures for each phase on standard error.");
-  parser.flag("-q,--quiet", options.quiet, "No summary, hints or progress.");
+  add_resource_options(table, options.resources);
+  table.flag("stats", options.stats, "Print figures for each phase on standard error.");
+  table.flag("quiet", options.quiet, "No summary, hints or progress. Warnings still show.")
+      .short_name('q');
 }
 
-Job::Job(const Parser& /*parser*/, const JobOptions& options)
+Job::Job(const Description& description, const JobOptions& options, const Spelling& spelling)
     : options_(options),
-      format_(chosen_format(options).value_or(Format::kCsv)),
-      output_(options.output),
+      spelling_(spelling),
+      format_(chosen_format(description.writes, options)),
+      file_(options.output),
       context_(context_options()) {
-  if (output_.is_terminal()) {
-    format_ = chosen_format(options).value_or(Format::kTable);
-    output_.before_first_write([this] { progress_.stop(); });
-  }
+  if (!format_) format_ = file_.is_terminal() ? Format::kTable : Format::kCsv;
+  if (!file_.is_terminal()) return;
+  if (description.name == "index") throw UsageError("an index is binary; give -o FILE.tally");
+  file_.before_first_write([this] { progress_.stop(); });
 }
 
 ContextOptions Job::context_options() {
-  ContextOptions context{.threads = options_.threads, .memory_limit = options_.memory_limit};
-  if (!options_.quiet && isatty(STDERR_FILENO) != 0) {
+  ContextOptions context = options_.resources;
+  if (!options_.quiet && is_terminal(StandardStream::kError)) {
     context.on_progress = [this](const Progress& progress) {
       // A reader that keeps us waiting may be a pager, which owns the screen.
-      if (!output_.is_writing()) progress_.draw(progress);
+      if (!file_.is_writing()) progress_.draw(progress);
     };
   }
   return context;
 }
 
-OpenedSource Job::open_source(std::span<const std::string> paths, const ReadOptions& options,
-                              const std::string& data_path) {
-  for (const std::string& path : paths) use_input(path);
-  OpenedSource opened = tallyset::open_source(paths, options, context_);
-  what_was_read_ = describe_source(opened);
-  note_warnings(opened.read.report);
-  if (!data_path.empty()) {
-    auto index = std::dynamic_pointer_cast<const Index>(opened.source);
-    if (!index) throw UsageError("--data goes with an index, and this source is data; drop --data");
-    const ReadResult read = read_files({&data_path, 1}, with_settings(options, index->settings()));
-    opened.source = attach_data(std::move(index), read.data, context_);
-    what_was_read_ += ", with its data";
-  } else if (!opened.read.data && !options_.reads_other_baskets) {
-    require_settings(options, opened.source->settings());
-  }
-  end_phase("read");
-  return opened;
+void Job::run(Call& call) {
+  if (options_.stats) call.want_stats();
+  const Outcome outcome = call.run(*this, context_);
+  // A stored source may be all that is left of its data, so it must survive a power cut.
+  if (outcome.built) file_.sync();
+  file_.commit();
+  progress_.stop();
+  std::string text;
+  const auto say = [&](const Message& line) {
+    if (!line.empty()) text += "tallyset: " + printable(line.text(spelling_)) + "\n";
+  };
+  const bool both = !outcome.read.empty() && !outcome.found.empty();
+  if (!options_.quiet) say(outcome.read + (both ? "; " : "") + outcome.found);
+  std::ranges::for_each(outcome.warnings, say);
+  if (!options_.quiet) std::ranges::for_each(outcome.hints, say);
+  print_to_stderr(options_.stats ? text + stats_text(outcome) : text);
 }
 
-ReadResult Job::read_files(std::span<const std::string> paths, const ReadOptions& options) {
-  for (const std::string& path : paths) use_input(path);
-  ReadResult read = tallyset::read_files(paths, options, context_);
-  note_warnings(read.report);
-  return read;
+Audience Job::audience() const {
+  return format_ == Format::kTable ? Audience::kPeople : Audience::kFile;
 }
 
-void Job::note_warnings(const ReadReport& report) {
-  // They belong to the summary, which -q silences.
-  for (const Message& warning : report.warnings) hint("warning: " + warning.text());
-}
-
-FrameSink Job::frames(const Dictionary& dictionary, std::vector<std::string> literal_columns) {
-  writer_ = FrameWriter::open(output_, dictionary,
-                              {format_, std::move(literal_columns), screenful()}, context_);
-  return [this](Frame&& frame) {
-    records_ += frame.size();
-    writer_->write(frame);
+FrameSink Job::records(const Dictionary& dictionary, bool whole) {
+  const bool screen =
+      file_.is_terminal() && !options_.format && !whole && format_ == Format::kTable;
+  const std::size_t lines = screen ? terminal_size(StandardStream::kOutput).rows : 0;
+  screenful_ =
+      screen ? std::max(lines, kSmallestScreenful + kLinesBesideScreenful) - kLinesBesideScreenful
+             : 0;
+  return [this, dictionary](Frame&& frame) {
+    if (!frames_) {
+      frames_ = FrameWriter::open(file_, dictionary, frame, {*format_, options_.join, screenful_},
+                                  context_);
+    }
+    sent_ += frame.size();
+    frames_->write(frame);
   };
 }
 
-std::size_t Job::screenful() const {
-  if (!output_.is_terminal() || options_.format || show_all_) return 0;
-  return std::max(terminal_height(), kSmallestScreenful + kLinesBesideScreenful) -
-         kLinesBesideScreenful;
+Sink* Job::sets(const Source& source, const SearchOptions& search) {
+  if (format_ == Format::kTable || options_.join) return nullptr;
+  sets_ = SetWriter::open(file_, source, search, *format_, context_);
+  return sets_.get();
 }
 
-void Job::note_screenful(Count shown, std::string_view total) {
-  warn(fmt::format("showing the first {} of {}; -o FILE, a pipe or --format table gives them all",
-                   shown, total));
+Shown Job::end_records() {
+  const Count sent = sets_ ? std::exchange(sets_, nullptr)->finish() : std::exchange(sent_, 0);
+  const Count left_out = frames_ ? std::exchange(frames_, nullptr)->finish() : 0;
+  // Writing to the terminal stopped the bar, and counting the rest may take a while.
+  if (left_out != 0) progress_.resume();
+  return {sent, sent - left_out};
 }
 
-void Job::hint(std::string_view text) {
-  if (!options_.quiet) warn(text);
-}
-
-void Job::warn(std::string_view text) { remarks_ += "tallyset: " + printable(text) + "\n"; }
-
-void Job::end_phase(std::string name) { phases_.push_back({std::move(name), phase_clock_.lap()}); }
-
-void Job::add_phases(std::span<const PhaseStats> phases) {
-  phases_.insert(phases_.end(), phases.begin(), phases.end());
-  if (!phases.empty()) phase_clock_.lap();
-}
-
-void Job::add_stats(std::string_view lines) { stats_ += lines; }
-
-void Job::finish(std::string_view found) {
-  const Count left_out = writer_ ? writer_->finish() : 0;
-  if (left_out != 0) note_screenful(records_ - left_out, count_of(records_, "row"));
-  output_.commit();
-  progress_.stop();
-  std::string summary = what_was_read_;
-  summary.append(summary.empty() || found.empty() ? "" : "; ").append(found);
-  const bool silent = options_.quiet || summary.empty();
-  print_to_stderr((silent ? "" : "tallyset: " + printable(summary) + "\n") + remarks_ +
-                  (options_.stats ? stats_text() : ""));
-}
-
-std::string Job::stats_text() {
-  phases_.push_back({"total", total_clock_.lap()});
+std::string Job::stats_text(const Outcome& outcome) {
   std::vector<TableRow> rows = {{"phase", "seconds"}};
-  for (const PhaseStats& phase : phases_) {
+  for (const PhaseStats& phase : outcome.stats.phases) {
     rows.push_back({phase.name, fmt::format("{:.3f}", phase.seconds)});
   }
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return stats_ + table_text(rows, {Align::kLeft, Align::kRight}) +
+  rows.push_back({"total", fmt::format("{:.3f}", clock_.lap())});
+  return outcome.stats_text + table_text(rows, {Align::kLeft, Align::kRight}) +
          fmt::format("{}, {} kernels, peak memory {} MB of a limit of {} MB\n",
                      count_of(context_.threads(), "thread"), isa_name(context_.isa()),
-                     usage.ru_maxrss / 1024, context_.memory_limit() / kMebibyte);
+                     peak_memory() / kMebibyte, context_.memory_limit() / kMebibyte);
 }
 
 }  // namespace tallyset::cli

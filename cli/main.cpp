@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <exception>
 #include <new>
 #include <stdexcept>
@@ -5,9 +6,12 @@
 #include <vector>
 
 #include "base/printable.hpp"
-#include "command.hpp"
 #include "help.hpp"
+#include "job.hpp"
+#include "parser.hpp"
+#include "platform/console.hpp"
 #include "platform/output_file.hpp"
+#include "platform/process.hpp"
 #include "tallyset/error.hpp"
 #include "terminal.hpp"
 
@@ -16,27 +20,23 @@ namespace {
 
 enum ExitStatus { kDone = 0, kBadData = 1, kBadUsage = 2, kPastLimit = 3, kInterrupted = 130 };
 
-std::string overview() {
-  std::string text = help_paragraph(
-      "tallyset finds the itemsets, dependences and rules in transaction data, and stores them "
-      "as small lossless summaries that answer Boolean counts.");
-  text += "\nUsage: tallyset COMMAND [ARGUMENTS]\n\nExamples:\n";
-  text += help_example("mine shop.csv", "The 50 commonest combinations.");
-  text += help_example("rules shop.csv -s 1% --then milk", "What leads to milk.");
-  text += help_example("index shop.csv -c 20 -o shop.tally", "Store a summary.");
-  text += help_example("query shop.tally 'milk & !bread'", "Count baskets from it.");
-  text += "\nCommands:\n";
-  for (const Command* command : Command::all()) {
-    text += help_entry(command->name(), command->summary());
+/// Before an error passes on, `failure` receives its text, which may quote the command line.
+void run_command(std::string_view name, std::span<const std::string> words, std::string& failure) {
+  Call call(name);
+  JobOptions options;
+  add_job_options(call.description(), options);
+  const CommandLine line(call.description(), words);
+  if (line.wants_help()) return OutputFile().write(help(call.description()));
+  try {
+    call.take(line.arguments());
+    Job(call.description(), options, line).run(call);
+  } catch (const Error& error) {
+    failure = error.message().text(line);
+    throw;
   }
-  return text + "\n" +
-         help_paragraph(
-             "'tallyset COMMAND --help' describes a command, and 'tallyset --version' gives the "
-             "version. Exit status: 0 done, 1 bad data or I/O, 2 bad usage, 3 a limit, "
-             "130 interrupted.");
 }
 
-void dispatch(std::vector<std::string> arguments) {
+void dispatch(std::vector<std::string> arguments, std::string& failure) {
   if (arguments.empty()) throw UsageError("a command is missing; see 'tallyset --help'");
   if (arguments[0] == "--version") return OutputFile().write("tallyset " TALLYSET_VERSION "\n");
   if (arguments[0] == "help" || arguments[0] == "--help" || arguments[0] == "-h") {
@@ -44,44 +44,31 @@ void dispatch(std::vector<std::string> arguments) {
     arguments = {arguments[1], "--help"};
   }
   std::vector<std::string> names;
-  for (const Command* command : Command::all()) {
-    if (command->name() == arguments[0]) {
-      return command->run({arguments.begin() + 1, arguments.end()});
-    }
-    names.emplace_back(command->name());
+  for (const CommandEntry& command : commands()) names.emplace_back(command.name);
+  if (std::ranges::count(names, arguments[0]) == 0) {
+    throw UsageError("unknown command '" + arguments[0] + "'; " +
+                     suggestion(arguments[0], names, "see 'tallyset --help'"));
   }
-  throw UsageError("unknown command '" + arguments[0] + "'; " +
-                   suggestion(arguments[0], names, "see 'tallyset --help'"));
+  run_command(arguments[0], std::span(arguments).subspan(1), failure);
 }
-
-/// A message has several lines only when it shows the data's columns or commands to run.
-int fail(ExitStatus status, std::string_view message) {
-  print_to_stderr("tallyset: " + printable_lines(message) + "\n");
-  return status;
-}
-
-struct RerunSpelling : Spelling {
-  [[nodiscard]] std::string rerun(std::span<const OptionUse> uses) const override {
-    return command + options(uses);
-  }
-  std::string command = "tallyset ";
-};
 
 int run(std::vector<std::string> arguments) {
-  RerunSpelling spelling;
-  for (const std::string& word : arguments) spelling.command += shell_word(word) + " ";
   constexpr std::string_view kOutOfMemory =
       "out of memory; raise the threshold, set --max-size, or set a --memory-limit that the "
       "machine can keep";
+  std::string failure;
+  // A message has several lines only when it shows the data's columns or commands to run.
+  const auto fail = [&](ExitStatus status, std::string_view message) {
+    print_to_stderr("tallyset: " + printable_lines(failure.empty() ? message : failure) + "\n");
+    return status;
+  };
   try {
-    dispatch(std::move(arguments));
-    return kDone;
-  } catch (const HelpShown&) {
+    dispatch(std::move(arguments), failure);
     return kDone;
   } catch (const ReaderGone&) {
     return kDone;
   } catch (const UsageError& error) {
-    return fail(kBadUsage, error.message().text(spelling));
+    return fail(kBadUsage, error.what());
   } catch (const LimitError& error) {
     return fail(kPastLimit, error.what());
   } catch (const Interrupted& error) {
@@ -100,5 +87,5 @@ int run(std::vector<std::string> arguments) {
 
 int main(int argc, char** argv) {
   tallyset::cli::handle_signals();
-  return tallyset::cli::run({argv + 1, argv + argc});
+  return tallyset::cli::run(tallyset::program_arguments(argc, argv));
 }

@@ -9,6 +9,7 @@
 
 #include "tallyset/context.hpp"
 #include "tallyset/frame.hpp"
+#include "tallyset/message.hpp"
 #include "tallyset/mine.hpp"
 #include "tallyset/threshold.hpp"
 #include "tallyset/types.hpp"
@@ -85,7 +86,7 @@ struct Representation {
   /// As in the literature, such as "disjunction-free sets".
   std::string name;
   /// The options of `mine` that list it.
-  std::string options;
+  std::vector<OptionUse> options;
   bool lossless = true;
   /// Of its non-empty sets.
   SetCounts counts;
@@ -121,7 +122,7 @@ std::vector<Representation> compare_representations(
 Frame bounds_frame(const Sizes& sizes);
 /// representation, sets (decimal text), largest, lossless ("yes" or "no"), options, and by_size (a
 /// JSON array as text, from size 1).
-Frame representations_frame(const Sizes& sizes);
+Frame representations_frame(const Sizes& sizes, const Spelling& spelling = {});
 /// depth, size, free_sets, and the Kruskal-Katona bounds next_candidates and later_candidates (a
 /// real, which is infinite past 2^64).
 Frame levels_frame(const Sizes& sizes);

@@ -80,8 +80,7 @@ std::vector<RuleTerm> rule_terms(const DeductionRule& rule);
 
 /// A record a rule: depth, bound ("lower" or "upper"), present, absent, terms (text, such as
 /// "s(a, b) + s(a, c) - s(a)"), value, tight (1 or 0). When any value is an interval, `lowest` and
-/// `highest` follow, and `value` is NaN for such a rule. `tight` becomes a real, with NaN, when it
-/// is open for any rule.
+/// `highest` follow, and `value` is null for such a rule. So is `tight` where it is open.
 Frame rules_frame(const Explanation& explanation, const Dictionary& dictionary);
 
 }  // namespace tallyset

@@ -1,52 +1,43 @@
 #pragma once
 
-#include <cstddef>
-#include <optional>
+#include <span>
 #include <string>
-#include <utility>
-#include <vector>
+#include <string_view>
 
 #include "module.hpp"
 #include "tallyset/mine.hpp"
+#include "tallyset/options.hpp"
 #include "tallyset/rules.hpp"
-#include "tallyset/threshold.hpp"
 
 namespace tallyset::python {
 
-/// A call's keyword arguments. One that is absent or None has no value, and one of the wrong type
-/// is a UsageError that names it.
-class Arguments {
+/// "min_count" for "min-count", and "with_" for "with".
+std::string keyword_of(std::string_view id);
+
+/// The arguments for those keywords that are options in `table`, apart from data. None gives no
+/// argument, and a value of the wrong type is a UsageError that names it.
+Arguments arguments_of(const OptionTable& table, const nb::dict& keywords);
+
+/// The same for the keywords of `tallyset.mine` and of `tallyset.Recommender`.
+MineOptions mine_options(const nb::dict& keywords);
+RuleOptions rule_options(const nb::dict& keywords);
+
+/// Spells options as keyword arguments: `layout="table", no_header=True`. It needs no GIL.
+class KeywordSpelling final : public Spelling {
  public:
-  explicit Arguments(nb::dict values) : values_(std::move(values)) {}
+  /// `call` is the user's call, if it is known.
+  explicit KeywordSpelling(std::string call = {}) : call_(std::move(call)) {}
 
-  [[nodiscard]] bool flag(const char* name) const;
-  /// A whole number from 0 up.
-  [[nodiscard]] std::optional<std::size_t> size(const char* name) const;
-  [[nodiscard]] std::optional<double> real(const char* name) const;
-  /// A number, or text such as "1%".
-  [[nodiscard]] std::optional<double> share(const char* name) const;
-  /// A number of bytes, or text such as "4G".
-  [[nodiscard]] std::optional<std::size_t> bytes(const char* name) const;
-  [[nodiscard]] std::optional<std::string> text(const char* name) const;
-  /// One label or any number of them, as text.
-  [[nodiscard]] std::vector<std::string> labels(const char* name) const;
-
-  /// `depth`: a number or "all".
-  [[nodiscard]] std::optional<std::size_t> depth() const;
-  /// `threads`, or 0 for every core.
-  [[nodiscard]] unsigned threads() const;
-  /// `min_count` and `min_support`.
-  [[nodiscard]] Threshold threshold() const;
-
-  /// The keywords of `tallyset.mine` and of `tallyset.rules`.
-  [[nodiscard]] MineOptions mine_options() const;
-  [[nodiscard]] RuleOptions rule_options() const;
+  [[nodiscard]] std::string options(std::span<const OptionUse> uses) const override;
+  [[nodiscard]] std::string rerun(std::span<const OptionUse> uses) const override {
+    return uses.empty() ? call_ : options(uses);
+  }
 
  private:
-  /// A null handle when there is no value.
-  [[nodiscard]] nb::handle find(const char* name) const;
-
-  nb::dict values_;
+  std::string call_;
 };
+
+/// A str, with options as keywords.
+nb::object message_object(const Message& message);
 
 }  // namespace tallyset::python

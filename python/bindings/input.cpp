@@ -52,25 +52,10 @@ arrow::Calendar python_calendar() {
 
 /// `like`, if given, is the source whose way of reading fills in what the arguments leave out.
 ReadOptions read_options(const nb::dict& values, const OpenedSource* like) {
-  const Arguments arguments(values);
-  ReadOptions options;
-  options.keep_ids = true;
-  if (const auto layout = arguments.text("layout")) options.layout = parse_layout(*layout);
-  options.id = arguments.labels("id");
-  const std::vector<std::string> items = arguments.labels("item");
-  if (items.size() > 1) throw UsageError("item must name one column");
-  if (!items.empty()) options.item = items.front();
-  options.ignore = arguments.labels("ignore");
-  options.where = arguments.labels("where");
-  options.bins = arguments.size("bins");
-  options.ignore_case = arguments.flag("ignore_case");
-  if (const auto name = arguments.text("separator")) options.separator = parse_separator(*name);
-  options.encoding = arguments.text("encoding").value_or("");
-  options.skip_lines = arguments.size("skip_lines");
-  options.keep_empty = arguments.flag("keep_empty");
-  options.no_header = arguments.flag("no_header");
-  options.skip_bad_rows = arguments.flag("skip_bad_rows");
-  options.decimal_comma = arguments.flag("decimal_comma");
+  ReadOptions options{.keep_ids = true};
+  OptionTable table;
+  add_read_options(table, options);
+  table.take(arguments_of(table, values));
   return like == nullptr ? options : with_settings(options, like->source->settings());
 }
 

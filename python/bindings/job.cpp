@@ -4,13 +4,14 @@
 
 #include "arguments.hpp"
 #include "labels.hpp"
+#include "tallyset/command.hpp"
 
 namespace tallyset::python {
 
 Job::Job(const nb::dict& options, nb::object progress) : progress_(std::move(progress)) {
-  const Arguments arguments(options);
-  limits_.threads = arguments.threads();
-  limits_.memory_limit = arguments.bytes("memory_limit").value_or(0);
+  OptionTable table;
+  add_resource_options(table, limits_);
+  table.take(arguments_of(table, options));
 }
 
 void Job::attend(const Progress& progress) const {

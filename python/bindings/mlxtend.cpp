@@ -51,7 +51,7 @@ Itemsets reorder(const Itemsets& found, const Dictionary& dictionary, bool by_la
 Records ordered_sets(const OpenedSource& opened, const nb::dict& arguments, const nb::list& objects,
                      bool by_label, const Job& job) {
   const Source& source = *opened.source;
-  const MineOptions options = Arguments(arguments).mine_options();
+  const MineOptions options = mine_options(arguments);
   Records records(source.dictionary(), job.run([&](Context& context) {
     const Itemsets found = collect_sets(source, plan_mining(source, options, context), context);
     return sets_frame(reorder(found, source.dictionary(), by_label, context), source.basket_count(),
@@ -71,16 +71,20 @@ ItemLists numbered(nb::handle baskets, const nb::dict& numbers, bool may_add, co
 Records rules_of_sets(nb::handle sets,
                       const nb::ndarray<const double, nb::ndim<1>, nb::c_contig>& supports,
                       const nb::dict& values, const Job& job) {
-  const Arguments arguments(values);
-  const GivenRuleOptions options{.filter = parse_measure(arguments.text("filter").value_or("")),
-                                 .floor = arguments.real("floor").value_or(0),
-                                 .measures = parse_measures(arguments.labels("measures")),
-                                 .sides_as_items = arguments.flag("sides_as_items")};
+  GivenRuleOptions options{.floor = nb::cast<double>(values.get("floor", nb::float_(0.0)))};
+  std::vector<std::string> measures;
+  double total = 1;
+  OptionTable table;
+  table.add("filter", "MEASURE", options.filter, parse_measure, "");
+  table.add("measures", "NAMES", measures, "");
+  table.flag("sides-as-items", options.sides_as_items, "");
+  table.add("total", "N", total, "");
+  table.take(arguments_of(table, values));
+  options.measures = parse_measures(measures);
   const nb::dict numbers;
   const ItemLists lists = numbered(sets, numbers, true, job);
   if (lists.size() != supports.size()) throw UsageError("each set needs one support");
-  const GivenSets given{
-      lists, {supports.data(), supports.size()}, arguments.real("total").value_or(1)};
+  const GivenSets given{lists, {supports.data(), supports.size()}, total};
   Records records(Dictionary(), job.run([&](Context& context) {
     return rules_from_sets(given, options, context);
   }));

@@ -2,7 +2,7 @@
 
 #include <exception>
 
-#include "labels.hpp"
+#include "arguments.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset::python {
@@ -11,7 +11,7 @@ namespace {
 /// The classes live in Python, where they can also derive from ValueError and MemoryError.
 void raise_as(const char* class_name, const Error& error) {
   const nb::object type = nb::module_::import_("tallyset._errors").attr(class_name);
-  PyErr_SetObject(type.ptr(), type(text_object(error.what())).ptr());
+  PyErr_SetObject(type.ptr(), type(message_object(error.message())).ptr());
 }
 
 void translate_exception(const std::exception_ptr& thrown, void* /*payload*/) {
@@ -40,10 +40,9 @@ void bind_all(nb::module_& module) {
   bind_stream(module);
   bind_source(module);
   bind_input(module);
-  bind_mining(module);
+  bind_commands(module);
   bind_spark(module);
-  bind_counting(module);
-  bind_findings(module);
+  bind_recommender(module);
   bind_mlxtend(module);
 }
 

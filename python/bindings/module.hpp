@@ -12,10 +12,9 @@ void bind_records(nb::module_& module);
 void bind_stream(nb::module_& module);
 void bind_source(nb::module_& module);
 void bind_input(nb::module_& module);
-void bind_mining(nb::module_& module);
+void bind_commands(nb::module_& module);
 void bind_spark(nb::module_& module);
-void bind_counting(nb::module_& module);
-void bind_findings(nb::module_& module);
+void bind_recommender(nb::module_& module);
 void bind_mlxtend(nb::module_& module);
 
 }  // namespace tallyset::python

@@ -7,45 +7,15 @@
 #include <utility>
 
 #include "arguments.hpp"
+#include "baskets/holders.hpp"
 #include "job.hpp"
 #include "labels.hpp"
 #include "records.hpp"
 #include "tallyset/error.hpp"
+#include "tallyset/query.hpp"
 
 namespace tallyset::python {
 namespace {
-
-std::shared_ptr<const Index> index_of(const OpenedSource& opened) {
-  auto index = std::dynamic_pointer_cast<const Index>(opened.source);
-  if (!index) throw UsageError("data= goes with an index, and the source is data already");
-  return index;
-}
-
-nb::dict reading_facts(const OpenedSource& opened) {
-  const ReadReport& report = opened.read.report;
-  nb::dict facts;
-  facts["layout"] = layout_name(report.layout);
-  facts["format"] = report.format.empty() ? nb::none() : text_object(report.format);
-  facts["notes"] = text_list(report.notes);
-  std::vector<std::string> warnings;
-  for (const Message& warning : report.warnings) warnings.push_back(warning.text());
-  facts["warnings"] = text_list(warnings);
-  return facts;
-}
-
-nb::dict index_facts(const OpenedSource& opened) {
-  const IndexInfo& info = index_of(opened)->info();
-  nb::dict facts;
-  facts["kind"] = kind_name(info.kind);
-  facts["depth"] = info.depth == kUnlimited ? nb::none() : nb::cast(info.depth);
-  facts["border"] = info.border == Border::kNone ? nb::none() : nb::cast(border_name(info.border));
-  facts["min_count"] = info.min_count;
-  facts["max_size"] = info.max_size == kUnlimited ? nb::none() : nb::cast(info.max_size);
-  facts["without"] = text_list(info.without);
-  facts["sets"] = info.set_count;
-  facts["file_size"] = info.file_size;
-  return facts;
-}
 
 nb::dict item_counts(const OpenedSource& opened, std::size_t most) {
   const Dictionary& dictionary = opened.source->dictionary();
@@ -79,16 +49,34 @@ nb::list first_rows(const OpenedSource& opened, const nb::list& baskets) {
   return rows;
 }
 
-OpenedSource make_index(const OpenedSource& opened, const nb::dict& arguments, const Job& job) {
-  const MineOptions options = Arguments(arguments).mine_options();
-  return {job.run([&](Context& context) { return build_index(*opened.source, options, context); })};
-}
-
 OpenedSource with_data(const OpenedSource& index, const OpenedSource& data, const Job& job) {
   if (!data.read.data) throw UsageError("data= must be the baskets, not an index");
   return job.run([&](Context& context) {
-    return OpenedSource{attach_data(index_of(index), data.read.data, context), data.read};
+    return OpenedSource{index.source->with_data(data.read.data, context), data.read};
   });
+}
+
+nb::list warnings(const OpenedSource& opened) {
+  nb::list lines;
+  for (const Message& warning : opened.read.report.warnings) lines.append(message_object(warning));
+  return lines;
+}
+
+nb::list matches(const OpenedSource& opened, const nb::str& text, const Job& job) {
+  const std::string_view formula = text_of(text);
+  nb::list baskets;
+  for (const std::uint64_t basket : job.run(
+           [&](Context& context) { return matching_baskets(*opened.source, formula, context); })) {
+    baskets.append(basket);
+  }
+  return baskets;
+}
+
+nb::tuple features(const OpenedSource& opened, const Records& records, const Job& job) {
+  return numpy_arrays(job.run([&](Context& context) {
+    return baskets_holding(records.frame()->get<ItemLists>("items"), records.dictionary(),
+                           *opened.source, context);
+  }));
 }
 
 }  // namespace
@@ -98,32 +86,31 @@ void bind_source(nb::module_& module) {
       .def("basket_count", [](const OpenedSource& self) { return self.source->basket_count(); })
       .def("item_count", [](const OpenedSource& self) { return self.source->dictionary().size(); })
       .def("has_data", [](const OpenedSource& self) { return self.read.data != nullptr; })
+      .def("row_count", [](const OpenedSource& self) { return self.read.data->row_count(); })
       .def("is_index",
-           [](const OpenedSource& self) {
-             return dynamic_cast<const Index*>(self.source.get()) != nullptr;
-           })
+           [](const OpenedSource& self) { return self.source->index_info() != nullptr; })
+      .def("layout", [](const OpenedSource& self) { return layout_name(self.read.report.layout); })
       .def("describe_reading",
            [](const OpenedSource& self) {
              return text_object(describe_reading(*self.read.data, self.read.report));
            })
-      .def("reading_facts", reading_facts)
-      .def("index_facts", index_facts)
+      .def("warnings", warnings)
+      .def("matching_baskets", matches)
+      .def("features", features)
       .def("item_counts", item_counts)
       .def("id_columns", id_columns)
       .def("first_rows", first_rows)
       .def("with_data", with_data)
       .def("index_bytes",
            [](const OpenedSource& self) {
-             const std::string_view bytes = index_of(self)->bytes();
+             const std::string_view bytes = self.source->index_info()->bytes;
              return nb::bytes(bytes.data(), bytes.size());
            })
       .def("save", [](const OpenedSource& self, const nb::bytes& path, const Job& job) {
-        job.run([&, to = string_of(path)](Context& context) { index_of(self)->save(to, context); });
+        job.run([&, to = string_of(path)](Context& context) {
+          save_index(*self.source->index_info(), to, context);
+        });
       });
-  module.def("check_index_options", [](const nb::dict& arguments) {
-    check_index_options(Arguments(arguments).mine_options());
-  });
-  module.def("build_index", make_index);
   module.def("open_index", [](const nb::bytes& path, const Job& job) {
     return OpenedSource{
         job.run([from = string_of(path)](Context& context) { return open_index(from, context); })};

@@ -149,7 +149,7 @@ class Predictor {
  public:
   Predictor(const OpenedSource& opened, const nb::dict& arguments, const Job& job)
       : dictionary_(opened.source->dictionary()),
-        recommender_(job.run([&, options = Arguments(arguments).rule_options()](Context& context) {
+        recommender_(job.run([&, options = rule_options(arguments)](Context& context) {
           return Recommender(*opened.source, options, context);
         })) {}
 

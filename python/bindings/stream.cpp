@@ -1,31 +1,30 @@
 #include "stream.hpp"
 
-#include <unistd.h>
-
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
 #include <optional>
-#include <thread>
 #include <utility>
 #include <vector>
 
+#include "platform/process.hpp"
+#include "platform/thread.hpp"
 #include "records.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset::python {
 
 struct Stream::State {
-  pid_t process = getpid();
+  const decltype(process_id()) process = process_id();
   std::atomic<bool> cancelled{false};
   std::mutex mutex;
   std::condition_variable changed;
   std::optional<Frame> ready;
   bool finished = false;
   std::exception_ptr failure;
-  std::thread thread;
+  std::optional<Thread> thread;
 
   void hand_over(Frame batch) {
     std::unique_lock lock(mutex);
@@ -68,7 +67,7 @@ struct Stream::State {
 Stream::Stream(Dictionary dictionary, Producer produce, std::size_t batch_size, const Job& job)
     : dictionary_(std::move(dictionary)), state_(std::make_unique<State>()) {
   if (batch_size == 0) throw UsageError("batch_size must be at least 1");
-  state_->thread = std::thread(
+  state_->thread.emplace(
       [&state = *state_, produce = std::move(produce), batch_size, limits = job.limits()] {
         std::exception_ptr failure;
         try {
@@ -87,7 +86,7 @@ Stream::Stream(Stream&&) noexcept = default;
 
 Stream::~Stream() {
   if (!state_) return;
-  if (state_->process != getpid()) {
+  if (state_->process != process_id()) {
     // A forked child has no such thread to wait for, and may have found the mutex locked.
     [[maybe_unused]] const State* const abandoned = state_.release();
     return;
@@ -97,11 +96,11 @@ Stream::~Stream() {
     state_->cancelled = true;
     state_->changed.notify_all();
   }
-  state_->thread.join();
+  state_->thread.reset();
 }
 
 nb::object Stream::next(const Job& job) {
-  if (state_->process != getpid()) {
+  if (state_->process != process_id()) {
     throw UsageError("these batches were begun before the process forked; ask for them anew");
   }
   std::optional<Frame> batch;
@@ -110,6 +109,30 @@ nb::object Stream::next(const Job& job) {
     batch = state_->take(job);
   }
   return batch ? nb::cast(Records(dictionary_, std::move(*batch))) : nb::none();
+}
+
+Frame collect_frames(const Job& job, const Stream::Producer& produce) {
+  return job.run([&](Context& context) {
+    std::vector<Frame> frames;
+    std::size_t size = 0;
+    bool fits = true;
+    const FrameSink sink = [&](Frame&& frame) {
+      size += frame.size();
+      if (!fits) return;
+      frames.push_back(std::move(frame));
+      // Joining the frames takes a second copy of one column at a time, and the search needs room.
+      fits = frames.size() == 1 || context.memory_left() >= context.memory_limit() / 3;
+      if (!fits) frames.clear();
+    };
+    produce(sink, context);
+    if (!fits) {
+      throw LimitError(
+          compose("the result has {} records, too many for the memory limit; raise the thresholds "
+                  "or {@memory-limit}, or use {@top} or {@batch-size}",
+                  size));
+    }
+    return frames.empty() ? Frame() : concatenate(std::move(frames), context);
+  });
 }
 
 void bind_stream(nb::module_& module) {

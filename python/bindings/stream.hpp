@@ -32,4 +32,8 @@ class Stream {
   std::unique_ptr<State> state_;
 };
 
+/// All that `produce` sends, as one frame. Past the memory limit it goes on only counting, so that
+/// the LimitError can give the size of the result.
+Frame collect_frames(const Job& job, const Stream::Producer& produce);
+
 }  // namespace tallyset::python

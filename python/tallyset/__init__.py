@@ -9,12 +9,25 @@ a Dataset or an Index:
     tallyset.rules(data, min_count=20, then=["milk"])
 """
 
+from tallyset._basket_ids import basket_ids
+from tallyset._commands import (
+    dependence,
+    explain,
+    index,
+    info,
+    mine,
+    query,
+    recommend,
+    report,
+    rules,
+    sizes,
+    table,
+)
 from tallyset._core import __version__
-from tallyset._counting import basket_ids, explain, info, query, sizes, table
 from tallyset._errors import DataError, DataWarning, Error, LimitError, UsageError
-from tallyset._findings import Recommender, dependence, recommend, report, rules
-from tallyset._mining import index, mine
-from tallyset._options import JobOptions, Options, ReadOptions
+from tallyset._keywords import Options, ReadOptions
+from tallyset._options import JobOptions
+from tallyset._recommender import Recommender
 from tallyset._records import Records
 from tallyset._results import (
     Answer,

@@ -1,22 +1,8 @@
-"""The exceptions. Their messages are the command's."""
-
-import re
-
-_FLAG = re.compile(r"(?<![\w\"-])(--[a-z][a-z-]*|-[cs])\b")
-_KEYWORDS = {"-c": "min_count", "-s": "min_support", "--with": "with_", "--if": "if_"}
+"""The exceptions. Their messages are the command's, with options spelled as keywords."""
 
 
 class Error(Exception):
     """The base of every failure that tallyset reports."""
-
-    def __init__(self, message: str) -> None:
-        super().__init__(message)
-        keywords = {
-            flag: _KEYWORDS.get(flag, flag[2:].replace("-", "_")) for flag in _FLAG.findall(message)
-        }
-        if keywords:
-            pairs = ", ".join(f"{flag} is {keyword}=" for flag, keyword in keywords.items())
-            self.add_note(f"In Python, {pairs}")
 
 
 class DataError(Error, ValueError):

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 from tallyset import _core, _frames, _parquet
 from tallyset._errors import DataError, UsageError
 from tallyset._frames import is_instance, is_native_number
-
-_FILE_OPTIONS = ("separator", "encoding", "skip_lines", "keep_empty", "no_header", "skip_bad_rows")
+from tallyset._keywords import FILE_OPTIONS
 
 
 class Opened(NamedTuple):
@@ -74,7 +73,7 @@ class Reader:
             return self._paths(source)
         if hasattr(source, "readline") or isinstance(source, bytes):
             return Opened(self._content(source))
-        self._refuse(_FILE_OPTIONS, "files of text")
+        self._refuse(FILE_OPTIONS, "files of text")
         if is_instance(source, "scipy.sparse", "sparray") or is_instance(
             source, "scipy.sparse", "spmatrix"
         ):
@@ -130,7 +129,7 @@ class Reader:
         if any("\0" in path for path in paths):
             raise UsageError("a path cannot hold a null character")
         if all(map(_parquet.is_parquet, paths)):
-            self._refuse(_FILE_OPTIONS, "files of text")
+            self._refuse(FILE_OPTIONS, "files of text")
             return Opened(self._table(_parquet.of_paths(paths, self._named_columns())), paths=paths)
         names = [os.fsencode(path) for path in paths]
         return Opened(_core.read_paths(names, self.options, self.like, self.job), paths=paths)

@@ -1,4 +1,4 @@
-"""The keywords that every function shares."""
+"""The types of keywords, and the keywords that no table of the library holds."""
 
 import difflib
 import os
@@ -16,7 +16,6 @@ Input: TypeAlias = Any
 Kind: TypeAlias = Literal["ndi", "free", "closed", "maximal", "frequent"]
 Border: TypeAlias = Literal["frequent", "infrequent", "generators", "all"]
 Depth: TypeAlias = int | Literal["all"]
-Prune: TypeAlias = Literal["redundant", "derivable", "insignificant", "none"]
 
 
 class JobOptions(TypedDict, total=False):
@@ -31,40 +30,6 @@ class JobOptions(TypedDict, total=False):
     threads: int | None
     memory_limit: int | str | None
     progress: bool | Callable[[str, float | None], object] | None
-
-
-class ReadOptions(TypedDict, total=False):
-    """How data is read. `tallyset.read` describes them."""
-
-    layout: Literal["baskets", "long", "onehot", "table"] | None
-    id: Labels | None
-    item: Label | None
-    ignore: Labels | None
-    where: str | Iterable[str] | None
-    bins: int | None
-    ignore_case: bool
-    labels: Iterable[Label] | None
-    separator: str | None
-    encoding: str | None
-    skip_lines: int | None
-    keep_empty: bool
-    no_header: bool
-    skip_bad_rows: bool
-    decimal_comma: bool
-
-
-class InputOptions(ReadOptions, JobOptions, total=False):
-    """The options for reading and for the job."""
-
-
-class Options(InputOptions, total=False):
-    """What every command takes.
-
-    data: with an index as the source, the data that it was built from, which settles what the
-        index only bounds.
-    """
-
-    data: Input
 
 
 def check_keywords(given: Iterable[str], known: Collection[str], own: Iterable[str] = ()) -> None:

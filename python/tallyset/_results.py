@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, Unpack
 from tallyset import _core
 from tallyset._errors import UsageError
 from tallyset._job import Job
-from tallyset._options import FilePath, Input, InputOptions, Label, check_keywords
+from tallyset._keywords import InputOptions
+from tallyset._options import FilePath, Input, Label, check_keywords
 from tallyset._records import Records
 from tallyset._source import Source, load, printable
 
@@ -94,9 +95,11 @@ class Itemsets(Records):
         check_keywords(options, InputOptions.__optional_keys__)
         with Job(options) as job:
             source = load(self._source if data is None else data, options, job, self._source)
-            starts, rows = _core.features(self._native, source._native, job)
+            starts, rows = source._native.features(self._native, job)
         entries = (numpy.ones(len(rows), dtype=bool), rows.view(numpy.uint32), starts)
-        return scipy.sparse.csc_matrix(entries, shape=(source.baskets, len(self))).tocsr()
+        return scipy.sparse.csc_matrix(
+            entries, shape=(source._native.row_count(), len(self))
+        ).tocsr()
 
 
 class _Findings(Records):

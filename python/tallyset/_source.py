@@ -1,5 +1,6 @@
 """Data and indexes, and how a command gets at them."""
 
+import functools
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,16 +11,8 @@ from tallyset import _core
 from tallyset._errors import DataWarning, UsageError
 from tallyset._input import Opened, Reader
 from tallyset._job import Job
-from tallyset._options import (
-    FilePath,
-    Input,
-    InputOptions,
-    JobOptions,
-    Label,
-    Options,
-    ReadOptions,
-    check_keywords,
-)
+from tallyset._keywords import InputOptions, Options, ReadOptions
+from tallyset._options import FilePath, Input, JobOptions, Label, check_keywords
 
 if TYPE_CHECKING:
     from tallyset._results import Answer, Answers
@@ -46,7 +39,7 @@ class Source:
     def query(self, formulas: Iterable[str], **options: Unpack[Options]) -> "Answers": ...
     def query(self, formulas: Iterable[str], **options: Unpack[Options]) -> "Answer | Answers":
         """Counts the baskets that satisfy a formula, or each of several. See `tallyset.query`."""
-        from tallyset._counting import query
+        from tallyset._commands import query
 
         return query(self, formulas, **options)
 
@@ -87,7 +80,7 @@ class Dataset(Source):
     def ids(self) -> list[Any]:
         """Each basket's id: its values in the `id` columns, its pandas index label, its key in a
         dict, or else its row counted from 0."""
-        return self._ids(list(range(self.baskets)))
+        return self._ids(list(range(self._native.row_count())))
 
 
 class Index(Source):
@@ -96,24 +89,30 @@ class Index(Source):
     `tallyset.index` builds one and `tallyset.open` opens one.
     """
 
+    @functools.cached_property
+    def _facts(self) -> dict[str, Any]:
+        from tallyset._commands import info
+
+        return info(self, top=0)
+
     @property
     def kind(self) -> str:
         """The representation that it stores."""
-        return str(self._native.index_facts()["kind"])
+        return str(self._facts["kind"])
 
     @property
     def min_count(self) -> int:
         """The threshold that it was built at."""
-        return int(self._native.index_facts()["min_count"])
+        return int(self._facts["min_count"])
 
     def __len__(self) -> int:
         """The number of stored sets."""
-        return int(self._native.index_facts()["sets"])
+        return int(self._facts["sets"])
 
     def __repr__(self) -> str:
         return (
             f"<Index: {len(self):,} {self.kind} sets at min count {self.min_count}, "
-            f"{self.baskets:,} baskets, {self._native.index_facts()['file_size']:,} bytes>"
+            f"{self.baskets:,} baskets, {self._facts['file_size']:,} bytes>"
         )
 
     def save(self, path: FilePath) -> None:
@@ -163,7 +162,7 @@ def load(
     opened = Reader(given, None if like is None else like._native, job).open(source)
     if opened.native.is_index():
         return Index(opened)
-    for doubt in opened.native.reading_facts()["warnings"]:
+    for doubt in opened.native.warnings():
         warnings.warn(printable(doubt), DataWarning, stacklevel=3)
     return Dataset(opened)
 
@@ -194,18 +193,7 @@ def read(source: Input, *, like: Source | None = None, **options: Unpack[InputOp
             a pandas or Polars frame, any Arrow stream, or a dict of columns;
             a NumPy array or a SciPy sparse matrix.
         like: A Dataset or an Index whose columns and numeric ranges new rows should be read with.
-        layout: "baskets", "long", "onehot" or "table". Data that leaves it in doubt is refused.
-        id: The column or columns that identify a basket, in a table with a row for each item.
-        item: The column of items, or of lists of items.
-        ignore: Columns that give no items.
-        where: Conditions such as "quantity>0" that a row must all meet.
-        bins: The number of quantile ranges for a many-valued numeric column. The default is 4.
-        ignore_case: Merges labels that differ only in letter case.
-        labels: The names of a matrix's columns. The default is their positions.
-        decimal_comma: Reads the text "2,5" as a number, in conditions and bins.
-        separator, encoding, skip_lines, keep_empty, no_header, skip_bad_rows: For files of text,
-            as in the command.
-        threads, memory_limit, progress: See `JobOptions`.
+        options: Those that `ReadOptions` and `JobOptions` describe.
     """
     check_keywords(options, InputOptions.__optional_keys__)
     with Job(options) as job:

@@ -2,8 +2,8 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
-#include <vector>
 
 #include "platform/output_file.hpp"
 #include "tallyset/context.hpp"
@@ -20,10 +20,8 @@ inline constexpr std::size_t kWholeTableRecords = 1000;
 struct FrameStyle {
   /// Not kFimi.
   Format format = Format::kCsv;
-  /// The string columns that hold our own text and never a user's: a word, a number of any size,
-  /// or a JSON array or object. It is written bare, except that JSON quotes a word and takes the
-  /// empty string for null.
-  std::vector<std::string> literal_columns;
+  /// In CSV, writes users' text plainly for a spreadsheet, with this between a list's items.
+  std::optional<std::string> join;
   /// If not 0, a table longer than kWholeTableRecords shows only this many records.
   std::size_t screenful = 0;
 };
@@ -33,13 +31,16 @@ struct FrameStyle {
 /// leaves out a column of item lists that are all empty, when it holds the whole result.
 class FrameWriter {
  public:
-  /// The file and the context must outlive the writer. Item lists are those of `dictionary`.
+  /// For frames with the columns of `first`. The file and the context must outlive the writer.
+  /// Items are those of `dictionary`.
   static std::unique_ptr<FrameWriter> open(OutputFile& file, const Dictionary& dictionary,
-                                           FrameStyle style, Context& context);
+                                           const Frame& first, FrameStyle style, Context& context);
   virtual ~FrameWriter() = default;
 
   /// Frames all have the same columns. A large one is formatted on every thread.
   virtual void write(const Frame& frame) = 0;
+  /// Whether `screenful` has left any record out.
+  [[nodiscard]] virtual bool is_full() const { return false; }
   /// Writes what is still held, and returns the number of records that `screenful` left out.
   virtual Count finish() = 0;
 };

@@ -42,6 +42,8 @@ class TableWriter final : public FrameWriter {
     }
   }
 
+  [[nodiscard]] bool is_full() const override { return left_out_ != 0; }
+
   Count finish() override {
     if (!layout_ && !heading_.empty()) release(/*whole=*/true);
     file_.write(std::exchange(text_, {}));
@@ -53,10 +55,11 @@ class TableWriter final : public FrameWriter {
     for (const Column& column : frame.columns) {
       heading_.push_back(column.name);
       holds_lists_.push_back(std::holds_alternative<ItemLists>(column.values));
-      const auto* const words = std::get_if<std::vector<std::string>>(&column.values);
-      const bool text =
-          words != nullptr && (std::ranges::count(style_.literal_columns, column.name) == 0 ||
-                               std::ranges::none_of(*words, is_whole_number));
+      const auto* const words = std::get_if<Words>(&column.values);
+      const bool text = words != nullptr
+                            ? std::ranges::none_of(*words, is_whole_number)
+                            : std::holds_alternative<std::vector<std::string>>(column.values) ||
+                                  std::holds_alternative<Buffer<Item>>(column.values);
       aligns_.push_back(text || holds_lists_.back() ? Align::kLeft : Align::kRight);
     }
   }
@@ -130,8 +133,8 @@ class TableWriter final : public FrameWriter {
 }  // namespace
 
 std::unique_ptr<FrameWriter> open_table_writer(OutputFile& file, const Dictionary& dictionary,
-                                               FrameStyle style, Context& context) {
-  return std::make_unique<TableWriter>(file, dictionary, std::move(style), context);
+                                               const FrameStyle& style, Context& context) {
+  return std::make_unique<TableWriter>(file, dictionary, style, context);
 }
 
 }  // namespace tallyset

@@ -4,6 +4,7 @@ import gc
 import html
 import pickle
 import random
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -272,7 +273,8 @@ def test_messages_are_the_commands(tallyset):
     with pytest.raises(ts.UsageError) as raised:
         ts.index(SHOP, min_count=5, kind="maximal")
     run = tallyset("index", SHOP, "-c", 5, "--kind", "maximal", "-o", "x.tally", status=2)
-    assert str(raised.value) in run.err
+    assert 'kind="maximal"' in str(raised.value)
+    assert re.sub(r'kind="(\w+)"', r"--kind \1", str(raised.value)) in run.err
 
 
 def test_options_are_never_ignored():

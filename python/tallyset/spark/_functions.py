@@ -64,7 +64,7 @@ def mine(
         "without": _labels(without),
         "bounds": bounds,
     }
-    _core.check_mine_options(options)
+    _core.Call("mine", options)  # Checks them before any job runs.
     check_route(route, partitions)
     baskets = select_baskets(frame, items_col, names_of(id), item, names_of(by))
     if by:
@@ -129,7 +129,7 @@ def index(
         "max_size": max_size,
         "without": _labels(without),
     }
-    _core.check_index_options(options)
+    _core.Call("index", options)  # Checks them before any job runs.
     check_route(route, partitions)
     baskets = select_baskets(frame, items_col, names_of(id), item)
     with open_source(baskets, route, partitions, quiet) as source:

@@ -164,7 +164,7 @@ class FPGrowth(Estimator["FPGrowthModel"], _FPGrowthParams, DefaultParamsReadabl
         self._share(self.minConfidence)
         threshold = {"min_support": share} if share > 0 else {"min_count": 1}
         options = {"kind": self.getKind(), "max_size": self.getMaxSize(), **threshold}
-        _core.check_mine_options(options)
+        _core.Call("mine", options)  # Checks them before any job runs.
         route, partitions = self.getRoute(), self.getNumPartitions()
         check_route(route, partitions)
         baskets = select_baskets(dataset, self.getItemsCol(), verbatim=True)

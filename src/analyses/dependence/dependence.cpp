@@ -32,7 +32,7 @@ std::vector<Item> removed_items(const Dictionary& dictionary, const DependenceOp
 }
 
 void require_determined(const Source& source, const DependenceOptions& options) {
-  if (options.border) require_infrequent_counts(source, "--border");
+  if (options.border) require_infrequent_counts(source, option("border"));
   if (options.max_size > source.stored_max_size()) {
     const std::string size = std::to_string(source.stored_max_size());
     throw UsageError(compose("the index holds sets of up to {} items; add {}, or use the data",

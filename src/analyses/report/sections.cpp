@@ -199,7 +199,7 @@ Json Sections::representations() const {
                       largest_free_size(source_.basket_count(), report_.min_count, *each.depth) + 1)
                 : kNull;
         return json_object({{"name", json_string(each.name)},
-                            {"options", json_string(each.options)},
+                            {"options", json_string(Spelling().options(each.options))},
                             {"lossless", json_flag(each.lossless)},
                             {"total", json_string(each.counts.total)},
                             {"bySize", json_array(each.counts.by_size, json_string)},

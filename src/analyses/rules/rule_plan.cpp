@@ -90,7 +90,7 @@ Count choose_min_count(const Source& source, RulePlan plan, Count set_budget, Co
 RulePlan plan_rules(const Source& source, const RuleOptions& options, Count set_budget,
                     Context& context) {
   check_ranges(options);
-  if (options.negative) require_infrequent_counts(source, "--negative");
+  if (options.negative) require_infrequent_counts(source, option("negative"));
   RulePlan plan;
   plan.min_confidence = options.min_confidence.value_or(kDefaultConfidence);
   plan.min_lift = options.min_lift.value_or(0);

@@ -25,11 +25,12 @@ constexpr auto kRecipes = std::to_array<Recipe>({
     {"maximal sets", Kind::kMaximal},
 });
 
-std::string options_text(const Recipe& recipe) {
-  std::string text = "--kind " + std::string(kind_name(recipe.kind));
-  if (recipe.kind != Kind::kFree) return text;
-  text += " --depth " + depth_name(recipe.depth);
-  return text + " --border " + std::string(border_name(recipe.border));
+std::vector<OptionUse> options_of(const Recipe& recipe) {
+  const OptionUse kind{"kind", std::string(kind_name(recipe.kind))};
+  if (recipe.kind != Kind::kFree) return {kind};
+  return {kind,
+          {"depth", depth_name(recipe.depth)},
+          {"border", std::string(border_name(recipe.border))}};
 }
 
 }  // namespace
@@ -55,7 +56,7 @@ std::vector<Representation> ResultSizes::representations(InfrequentSets infreque
     // Whether a set is closed or maximal depends on larger sets.
     const bool looks_up = recipe.kind == Kind::kClosed || recipe.kind == Kind::kMaximal;
     if (looks_up && source_->stored_max_size() != kUnlimited) continue;
-    all.push_back({recipe.name, options_text(recipe), recipe.kind != Kind::kMaximal,
+    all.push_back({recipe.name, options_of(recipe), recipe.kind != Kind::kMaximal,
                    of(recipe.kind, recipe.depth, recipe.border)});
     if (recipe.kind == Kind::kFree || recipe.kind == Kind::kNdi) all.back().depth = recipe.depth;
   }

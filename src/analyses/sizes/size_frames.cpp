@@ -18,9 +18,8 @@ constexpr double kLikely = 0.95;
 template <typename Records, typename Value>
 void add_column(Frame& frame, std::string name, const Records& records, Value value) {
   using Cell = std::decay_t<std::invoke_result_t<Value, typename Records::value_type>>;
-  std::conditional_t<
-      std::is_integral_v<Cell>, Buffer<Count>,
-      std::conditional_t<std::is_floating_point_v<Cell>, Buffer<double>, std::vector<std::string>>>
+  std::conditional_t<std::is_integral_v<Cell>, Buffer<Count>,
+                     std::conditional_t<std::is_floating_point_v<Cell>, Buffer<double>, Words>>
       values;
   values.reserve(records.size());
   for (const auto& record : records) values.emplace_back(std::invoke(value, record));
@@ -74,7 +73,7 @@ Frame bounds_frame(const Sizes& sizes) {
   return frame;
 }
 
-Frame representations_frame(const Sizes& sizes) {
+Frame representations_frame(const Sizes& sizes, const Spelling& spelling) {
   const std::vector<Representation>& all = sizes.representations;
   Frame frame;
   add_column(frame, "representation", all, &Representation::name);
@@ -83,7 +82,8 @@ Frame representations_frame(const Sizes& sizes) {
              [](const Representation& one) { return largest_size(one.counts); });
   add_column(frame, "lossless", all,
              [](const Representation& one) { return one.lossless ? "yes" : "no"; });
-  add_column(frame, "options", all, &Representation::options);
+  add_column(frame, "options", all,
+             [&](const Representation& one) { return spelling.options(one.options); });
   add_column(frame, "by_size", all, [](const Representation& one) {
     std::string list = "[";
     for (std::size_t size = 1; size <= largest_size(one.counts); ++size) {

@@ -18,18 +18,20 @@ constexpr double kNegligibleChance = 1e-6;
 void check_options(const Source* source, const SizesOptions& options) {
   check_threshold(options.threshold);
   if (source == nullptr && !options.rows) {
-    throw UsageError("give data or an index, or a number of baskets with --rows");
+    throw UsageError(compose("give data or an index, or a number of baskets with {@rows}"));
   }
   if (source != nullptr && options.rows) {
-    throw UsageError("--rows stands in for a source; give one or the other");
+    throw UsageError(compose("{@rows} stands in for a source; give one or the other"));
   }
   if (source != nullptr && !options.bounds_only && source->stored_max_size() != kUnlimited) {
-    throw UsageError("the index holds sets of up to " + std::to_string(source->stored_max_size()) +
-                     " items, so it cannot count them all; add --bounds-only, or use the data");
+    throw UsageError(
+        compose("the index holds sets of up to {} items, so it cannot count them all; add "
+                "{@bounds-only}, or use the data",
+                source->stored_max_size()));
   }
-  if (options.depth == 0U) throw UsageError("--depth must be 1 or more");
+  if (options.depth == 0U) throw UsageError(compose("{@depth} must be 1 or more"));
   if (const auto share = options.independent; share && !(*share > 0 && *share < 1)) {
-    throw UsageError("--independent takes a share above 0 and below 1, such as 0.3");
+    throw UsageError(compose("{@independent} takes a share above 0 and below 1, such as 0.3"));
   }
 }
 

@@ -15,8 +15,6 @@
 namespace tallyset {
 namespace {
 
-constexpr double kOpen = std::numeric_limits<double>::quiet_NaN();
-
 bool gives_lower_bound(const DeductionRule& rule) { return std::popcount(rule.absent) % 2 == 0; }
 
 /// A rule of depth d has 2^d - 1 terms, and there are C(size, d) of them.
@@ -142,24 +140,24 @@ Explanation explain(const Source& source, std::span<const std::string> labels,
 
 Frame rules_frame(const Explanation& explanation, const Dictionary& dictionary) {
   Buffer<Count> depths;
-  std::vector<std::string> sides;
+  Words sides;
   ItemLists present;
   ItemLists absent;
   std::vector<std::string> terms;
-  Buffer<double> values;
-  Buffer<double> tight;
-  Buffer<double> lowest;
-  Buffer<double> highest;
+  Buffer<std::int64_t> values;
+  Buffer<std::int64_t> tight;
+  Buffer<std::int64_t> lowest;
+  Buffer<std::int64_t> highest;
   for (const DeductionRule& rule : explanation.rules) {
     depths.push_back(std::popcount(rule.absent));
     sides.emplace_back(gives_lower_bound(rule) ? "lower" : "upper");
     push_selected(explanation.items, ~rule.absent, present);
     push_selected(explanation.items, rule.absent, absent);
     terms.push_back(terms_text(rule, explanation.items, dictionary));
-    lowest.push_back(static_cast<double>(rule.lowest));
-    highest.push_back(static_cast<double>(rule.highest));
-    values.push_back(rule.lowest == rule.highest ? lowest.back() : kOpen);
-    tight.push_back(rule.tight ? static_cast<double>(*rule.tight) : kOpen);
+    lowest.push_back(rule.lowest);
+    highest.push_back(rule.highest);
+    values.push_back(rule.lowest == rule.highest ? rule.lowest : kNoInteger);
+    tight.push_back(rule.tight ? std::int64_t{*rule.tight} : kNoInteger);
   }
   Frame frame;
   frame.columns.push_back({"depth", std::move(depths)});
@@ -168,11 +166,7 @@ Frame rules_frame(const Explanation& explanation, const Dictionary& dictionary) 
   frame.columns.push_back({"absent", std::move(absent)});
   frame.columns.push_back({"terms", std::move(terms)});
   frame.columns.push_back({"value", std::move(values)});
-  if (std::ranges::any_of(tight, [](double value) { return std::isnan(value); })) {
-    frame.columns.push_back({"tight", std::move(tight)});
-  } else {
-    frame.columns.push_back({"tight", Buffer<Count>(tight.begin(), tight.end())});
-  }
+  frame.columns.push_back({"tight", std::move(tight)});
   if (lowest != highest) {
     frame.columns.push_back({"lowest", std::move(lowest)});
     frame.columns.push_back({"highest", std::move(highest)});

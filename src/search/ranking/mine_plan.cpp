@@ -62,7 +62,7 @@ MinePlan plan_mining(const Source& source, const MineOptions& options, Context& 
     return plan;
   }
   if (const Message what = needing_threshold(options); !what.empty()) {
-    throw UsageError(missing_threshold_message(what.text(), source, context));
+    throw UsageError(missing_threshold_message(what, source, context));
   }
   plan.search.min_size = options.min_size.value_or(std::min<std::size_t>(2, options.max_size));
   plan.top_by_default = !options.top;

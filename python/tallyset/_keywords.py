@@ -1,0 +1,209 @@
+"""The types of the commands' keywords.
+
+python/generate.py writes this file from the library's tables of options.
+"""
+
+from collections.abc import Iterable
+from typing import Literal, TypedDict
+
+from tallyset._options import Depth, FilePath, Input, JobOptions, Label, Labels, Share
+
+# The read options that apply only to files of text.
+FILE_OPTIONS = (
+    "keep_empty",
+    "separator",
+    "encoding",
+    "skip_lines",
+    "no_header",
+    "skip_bad_rows",
+    "multiline",
+)
+# The keywords that take other data than the source, with their ids.
+DATA_KEYWORDS: dict[str, str] = {}
+
+
+class ReadOptions(TypedDict, total=False):
+    """How data is read.
+
+    layout: baskets (one a line), long (a row for each basket and item), onehot (a 0/1 column for
+        each item) or table (column=value). Default: inferred where only one fits.
+    id: The column that says which basket a row belongs to. Repeatable.
+    item: The column of items, with id=.
+    ignore: Take no items from it. Repeatable.
+    where: Keep the rows that pass, such as 'Quantity>0'; also = != < <= >=. Repeatable.
+    bins: Quantile ranges for a table's many-valued numbers; 0 for none. Default: 4.
+    ignore_case: Merge labels that differ only in case.
+    decimal_comma: Read 2,5 as a number.
+    keep_empty: Count a blank line as an empty basket.
+    separator: A character, or comma, semicolon, tab, pipe or space. Default: inferred.
+    encoding: Such as windows-1252 or utf-16. Default: UTF-8.
+    skip_lines: Pass over the first N lines.
+    no_header: The first row is data; the columns are called 1, 2, 3...
+    skip_bad_rows: Leave out rows that have more or fewer fields than the header.
+    multiline: Accept a quoted field whose lines look like rows of their own.
+    labels: The names of a matrix's columns. The default is their positions.
+    """
+
+    layout: Literal["baskets", "long", "onehot", "table"] | None
+    id: Labels | None
+    item: Label | None
+    ignore: Labels | None
+    where: str | Iterable[str] | None
+    bins: int | None
+    ignore_case: bool
+    decimal_comma: bool
+    keep_empty: bool
+    separator: str | None
+    encoding: str | None
+    skip_lines: int | None
+    no_header: bool
+    skip_bad_rows: bool
+    multiline: bool
+    labels: Labels | None
+
+
+class InputOptions(ReadOptions, JobOptions, total=False):
+    """The options for reading and for the job."""
+
+
+class Options(InputOptions, total=False):
+    """What every command takes.
+
+    data: with an index as the source, the data that it was built from, which settles what the
+        index only bounds.
+    """
+
+    data: Input
+
+
+class DependenceKeywords(TypedDict, total=False):
+    """Those of `dependence`."""
+
+    min_count: int | None
+    min_support: Share | None
+    test: Literal["chi2", "entropy"] | None
+    border: bool
+    top: int | None
+    sort: bool
+    min_size: int | None
+    max_size: int | None
+    with_: Labels | None
+    without: Labels | None
+    all: bool
+    alpha: Share | None
+    correction: Literal["search", "none"] | None
+    df: float | None
+    min_dependence: Share | None
+    no_quota: bool
+
+
+class ExplainKeywords(TypedDict, total=False):
+    """Those of `explain`."""
+
+    depth: Depth | None
+
+
+class IndexKeywords(TypedDict, total=False):
+    """Those of `index`."""
+
+    min_count: int | None
+    min_support: Share | None
+    kind: Literal["ndi", "free", "closed", "maximal", "frequent"] | None
+    depth: Depth | None
+    border: Literal["frequent", "infrequent", "generators", "all"] | None
+    top: int | None
+    min_size: int | None
+    max_size: int | None
+    with_: Labels | None
+    without: Labels | None
+
+
+class InfoKeywords(TypedDict, total=False):
+    """Those of `info`."""
+
+    top: int | None
+
+
+class MineKeywords(TypedDict, total=False):
+    """Those of `mine`."""
+
+    min_count: int | None
+    min_support: Share | None
+    kind: Literal["ndi", "free", "closed", "maximal", "frequent"] | None
+    depth: Depth | None
+    border: Literal["frequent", "infrequent", "generators", "all"] | None
+    top: int | None
+    min_size: int | None
+    max_size: int | None
+    with_: Labels | None
+    without: Labels | None
+    sort: bool
+    bounds: bool
+    cells: bool
+
+
+class QueryKeywords(TypedDict, total=False):
+    """Those of `query`."""
+
+    file: FilePath | None
+
+
+class RecommendKeywords(TypedDict, total=False):
+    """Those of `recommend`."""
+
+    min_count: int | None
+    min_support: Share | None
+    min_confidence: Share | None
+    min_lift: float | None
+    then: Labels | None
+    max_size: int | None
+    without: Labels | None
+    prune: Literal["redundant", "derivable", "insignificant", "none"] | None
+    alpha: Share | None
+    by: str | None
+    measures: str | Iterable[str] | None
+
+
+class ReportKeywords(TypedDict, total=False):
+    """Those of `report`."""
+
+    min_count: int | None
+    min_support: Share | None
+    min_confidence: Share | None
+    without: Labels | None
+    title: str | None
+
+
+class RulesKeywords(TypedDict, total=False):
+    """Those of `rules`."""
+
+    min_count: int | None
+    min_support: Share | None
+    min_confidence: Share | None
+    min_lift: float | None
+    then: Labels | None
+    max_size: int | None
+    without: Labels | None
+    prune: Literal["redundant", "derivable", "insignificant", "none"] | None
+    alpha: Share | None
+    by: str | None
+    measures: str | Iterable[str] | None
+    if_: Labels | None
+    with_: Labels | None
+    max_then: int | None
+    min_size: int | None
+    negative: bool
+    max_negated: int | None
+    top: int | None
+    sort: bool
+
+
+class SizesKeywords(TypedDict, total=False):
+    """Those of `sizes`."""
+
+    rows: int | None
+    min_count: int | None
+    min_support: Share | None
+    depth: Depth | None
+    independent: Share | None
+    bounds_only: bool

@@ -1,0 +1,120 @@
+#include "tallyset/dependence.hpp"
+
+#include "base/aligned_text.hpp"
+#include "base/frames.hpp"
+#include "base/text.hpp"
+#include "commands/command.hpp"
+#include "commands/shared_options.hpp"
+
+namespace tallyset {
+namespace {
+
+/// The few columns that fit a screen: the count beside what the test expected, and the evidence.
+std::vector<std::string_view> columns_for_people(const DependenceOptions& options) {
+  if (options.test == DependenceTest::kEntropy) return {"items", "count", "estimate", "dependence"};
+  const bool corrected = options.correction != Correction::kNone;
+  return {"items", "count", "expected", "chi2", corrected ? "p_corrected" : "p"};
+}
+
+std::string levels_text(const SearchStats& stats, DependenceTest test) {
+  std::vector<TableRow> rows = {{"size", "counted", "tested", "extended"}};
+  if (test == DependenceTest::kEntropy) rows[0].emplace_back("pruned by quota");
+  for (const LevelStats& level : stats.levels) {
+    if (level.size < 2) continue;
+    rows.push_back({std::to_string(level.size), std::to_string(level.counted),
+                    std::to_string(level.candidates), std::to_string(level.free),
+                    std::to_string(level.pruned_by_width)});
+    rows.back().resize(rows[0].size());
+  }
+  return table_text(rows, std::vector(rows[0].size(), Align::kRight));
+}
+
+class DependenceCommand final : public Command {
+ public:
+  void declare(Description& description) override {
+    description.paragraphs = {
+        "Lists, strongest first, the sets whose items occur together more or less often than "
+        "chance explains. By default only the minimal ones are listed, and the chance that even "
+        "one is a fluke is at most 5%."};
+    description.examples = {
+        {"shop.csv", "What goes together, at a threshold picked for the file."},
+        {"shop.csv -s 0.5% --border", "Also items that avoid each other."},
+        {"shop.tally --test entropy --min-size 3", "What pairs alone do not explain."}};
+    add_source(description);
+    OptionTable& table = description.options;
+    add_threshold_options(table, options_.threshold);
+    table.flag("count", count_, "Give only the number of sets.");
+    table
+        .add("test", "NAME", options_.test, parse_dependence_test,
+             "chi2 (the default) compares the whole table with independent items. entropy "
+             "compares the count with the one that the set's subsets lead one to expect.")
+        .one_of("chi2 entropy");
+    table.flag("border", options_.border,
+               "Also test the infrequent sets whose subsets are all frequent, where substitutes "
+               "and exclusions hide.");
+    table.add("top", "K", options_.top, "Only the K strongest.");
+    table.flag("sort", options_.sort, "Rank by falling count in place of strength.");
+    table.add("min-size", "N", options_.min_size, "Only sets of N or more items.");
+    table.add("max-size", "N", options_.max_size, "Only sets of at most N items.");
+    table.add("with", "ITEM", options_.with, "Only sets that hold this item.");
+    add_without_option(table, options_.without);
+
+    table.group("Chi-squared");
+    table.flag("all", options_.all, "List every dependent set, and not only the minimal ones.");
+    add_share_option(table, "alpha", options_.alpha,
+                     "The chance of even one false finding. Default: 0.05.");
+    table
+        .add("correction", "NAME", options_.correction, parse_correction,
+             "search (the default) corrects for the whole search and asks an exact test to agree. "
+             "none compares each p with alpha, and so lists many sets by chance.")
+        .one_of("search none");
+    table.add("df", "N", options_.df, "Degrees of freedom. Default: 2^k - k - 1 for k items.");
+
+    table.group("Entropy");
+    add_share_option(
+        table, "min-dependence", options_.min_dependence,
+        "The least gap between count and estimate, as a share of the baskets. Default: 0.001.");
+    table.flag("no-quota", no_quota_, "Do not prune by the support quota. The result is the same.");
+  }
+
+  void check(const OptionTable& /*options*/) override {
+    options_.quota = !no_quota_;
+    check_dependence_options(options_);
+  }
+
+  void run(Run& run) override {
+    const Source& source = run.source();
+    Dependences result = find_dependences(source, options_, run.context());
+    run.end_phase("test");
+    run.add_stats({.levels = result.stats.levels});
+    run.add_stats_text(levels_text(result.stats, options_.test));
+    const Count listed = result.sets.size();
+    if (count_) {
+      run.write_count(std::to_string(listed));
+    } else {
+      if (run.for_people()) {
+        result.sets = pick_columns(std::move(result.sets), columns_for_people(options_));
+      }
+      run.records(options_.top.has_value())(std::move(result.sets));
+    }
+    run.end_phase("write");
+    run.fact("tested", result.tested);
+    run.fact("found", result.found);
+    run.found(compose(
+        "{}; {} of {} tested{}",
+        run.note_threshold(result.min_count, source.basket_count(), result.threshold_chosen),
+        count_of(result.found, "dependent set"), result.tested,
+        listed < result.found ? compose(", the top {} listed", listed) : ""));
+  }
+
+ private:
+  DependenceOptions options_;
+  bool no_quota_ = false;
+  bool count_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> dependence_command() { return std::make_unique<DependenceCommand>(); }
+
+}  // namespace tallyset
