@@ -1,7 +1,5 @@
 #include "write/real_text.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -11,6 +9,7 @@
 
 #include "base/hashing.hpp"
 #include "base/tuning.hpp"
+#include "platform/compiler.hpp"
 
 namespace tallyset {
 namespace {
@@ -19,9 +18,9 @@ static_assert(std::endian::native == std::endian::little);
 
 constexpr std::uint64_t kEightZeros = 0x3030303030303030U;
 constexpr std::uint64_t kEightPlaces = 100'000'000;
-constexpr auto kPowers = [] {
-  std::array<std::uint64_t, 17> powers{1};
-  for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = 10 * powers[i - 1];
+constexpr auto kPowersOfFive = [] {
+  std::array<std::uint64_t, 21> powers{1};
+  for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = 5 * powers[i - 1];
   return powers;
 }();
 
@@ -42,7 +41,8 @@ std::uint64_t eight_digits(std::uint64_t number) {
 
 /// A plain fraction on its way to text.
 struct Fraction {
-  /// The shortest digits that read back as the value; later the first of them.
+  /// The shortest digits that read back as the value, padded with zeros to 16 or 17; later the
+  /// first of them.
   std::uint64_t digits;
   /// The next sixteen as text, padded with zeros.
   std::uint64_t middle;
@@ -52,14 +52,37 @@ struct Fraction {
   int places;
 };
 
+/// The digits that std::to_chars gives, at a fraction of its cost: in this range, 128 bits are exact.
+/// With these places, the numbers that read back as the value span more than 1 and less than 10
+/// units. So they include at most one multiple of 10, which is the shortest if it is there, and
+/// always the nearest unit.
+Fraction shortest_digits(double value) {
+  constexpr std::uint64_t kHiddenBit = std::uint64_t{1} << 52U;
+  const auto bits = std::bit_cast<std::uint64_t>(value);
+  const int halvings = 1075 - static_cast<int>(bits >> 52U);
+  const int places = (halvings * 78913 >> 18) + 1;  // 78913 / 2^18 is log10(2).
+  const std::uint64_t half_span = kPowersOfFive[places];
+  const UInt128 scaled = UInt128{2 * (kHiddenBit | bits % kHiddenBit)} * half_span;
+  const int shift = halvings - places + 1;
+  const auto units = [shift](UInt128 number) {
+    return static_cast<std::uint64_t>(number >> (shift & 63));
+  };
+  const std::uint64_t round = units(scaled + half_span) / 10 * 10;
+  const std::uint64_t half_to_even = (std::uint64_t{1} << (shift - 1)) - 1 + units(scaled) % 2;
+  return {.digits = round > units(scaled - half_span) ? round : units(scaled + half_to_even),
+          .places = places};
+}
+
 void spread_digits(Fraction& fraction) {
-  const int length = fmt::detail::count_digits(fraction.digits);
-  const std::uint64_t padded =
-      fraction.digits * kPowers[kPowers.size() - static_cast<std::size_t>(length)];
+  const int length = fraction.digits < kEightPlaces * kEightPlaces ? 16 : 17;
+  const std::uint64_t padded = fraction.digits * (length == 16 ? 10 : 1);
   fraction.whole = length - fraction.places;
   fraction.digits = padded / (kEightPlaces * kEightPlaces);
   fraction.middle = eight_digits(padded / kEightPlaces % kEightPlaces);
   fraction.last = eight_digits(padded % kEightPlaces);
+  const int last_zeros = std::countl_zero(fraction.last ^ kEightZeros) / 8;
+  const int middle_zeros = last_zeros == 8 ? std::countl_zero(fraction.middle ^ kEightZeros) / 8 : 0;
+  fraction.places = 17 - last_zeros - middle_zeros - fraction.whole;
 }
 
 /// Below 1 the point falls among leading zeros. Otherwise the digits after it move up by one.
@@ -124,9 +147,7 @@ void RealSpeller::spell(std::span<const double> values, RealText* texts) {
   for (const std::uint8_t row : std::span(rows).first(missed)) {
     texts[row].bits = std::bit_cast<std::uint64_t>(values[row]);
     if (is_plain_fraction(values[row])) {
-      const auto [digits, exponent] = fmt::detail::dragonbox::to_decimal(values[row]);
-      fractions[plain].digits = digits;
-      fractions[plain].places = -exponent;
+      fractions[plain] = shortest_digits(values[row]);
       rows[plain++] = row;
     } else {
       spell_any(values[row], texts[row]);

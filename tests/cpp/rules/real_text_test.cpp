@@ -11,7 +11,7 @@ namespace {
 
 double random_real(std::mt19937_64& random) {
   const auto up_to = [&](std::uint64_t limit) { return static_cast<double>(random() % limit); };
-  switch (random() % 5) {
+  switch (random() % 6) {
     case 0:
       return std::bit_cast<double>(random());
     case 1:
@@ -20,6 +20,8 @@ double random_real(std::mt19937_64& random) {
       return up_to(1000) / std::pow(10, up_to(9));
     case 3:
       return std::nextafter(std::pow(10, up_to(16) - 6), up_to(2) * 1e30);
+    case 4:  // Some of these lie midway between two shortest spellings.
+      return std::ldexp(1 + up_to(1U << (random() % 24)), -static_cast<int>(random() % 36));
     default:
       return up_to(1'000'000'000) / (1 + up_to(std::uint64_t{1} << (random() % 48)));
   }
