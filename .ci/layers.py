@@ -28,13 +28,30 @@ RANKS = {folder: rank for rank, folders in enumerate(LAYERS) for folder in folde
 
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
 
+# The standard library's headers have no extension. Of the others, only these libraries' are portable.
+LIBRARIES = re.compile(r"(boost|fmt|hwy|nanobind)/.*|(Python|utf8proc|xxhash|zlib|zstd\w*)\.h")
+
+# Names that start with two underscores belong to the compiler, as _WIN32 does. The vector
+# types are left to the kernels.
+BUILTIN = re.compile(
+    r"\b(?!__VA_|__FILE__|__LINE__|__m\d|__mmask)(__\w+|_WIN\d+|_MSC_VER|_Pragma|asm)\b"
+    r"|\[\[\s*(gnu|clang|msvc)::\w+|#\s*pragma(?!\s+once)"
+)
+STRING_OR_COMMENT = re.compile(r"""'(\\.|[^'\\])'|"(\\.|[^"\\])*"|//.*""")
+
 
 def problems(path: Path, layer: str) -> Iterator[str]:
+    """The public headers have no rank, and may include from no layer."""
+    portable = layer != "platform"
     for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
+        if portable and (builtin := BUILTIN.search(STRING_OR_COMMENT.sub("", line))):
+            yield f"{path}:{number}: {builtin[0]} belongs in src/platform"
         if not (include := INCLUDE.match(line)):
             continue
+        if portable and include[1] == "<" and "." in include[2] and not LIBRARIES.fullmatch(include[2]):
+            yield f"{path}:{number}: <{include[2]}> belongs in src/platform"
         target = include[2].split("/")[0]
-        if include[1] == '"' and target != layer and RANKS.get(target, -1) >= RANKS[layer]:
+        if include[1] == '"' and target != layer and RANKS.get(target, -1) >= RANKS.get(layer, 0):
             yield f"{path}:{number}: {layer} may not include from {target}"
 
 
@@ -45,6 +62,8 @@ def main(root: Path) -> int:
         if folder.name in RANKS:
             for path in sorted(folder.rglob("*.[ch]pp")):
                 found += problems(path, folder.name)
+    for path in sorted((root / "include").rglob("*.hpp")):
+        found += problems(path, "include")
     for problem in found:
         print(problem)
     return 1 if found else 0

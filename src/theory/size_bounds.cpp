@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "tallyset/sizes.hpp"
+#include "platform/compiler.hpp"
 
 namespace tallyset {
 namespace {
@@ -14,7 +15,7 @@ Count saturating_sum(Count left, Count right) { return left + std::min(right, kS
 
 Count binomial(Count from, Count chosen) {
   if (chosen > from) return 0;
-  __uint128_t ways = 1;
+  UInt128 ways = 1;
   for (Count step = 0; step < std::min(chosen, from - chosen); ++step) {
     ways = ways * (from - step) / (step + 1);
     if (ways >= kSaturated) return kSaturated;
