@@ -1,14 +1,25 @@
 cmake_minimum_required(VERSION 3.25)
-project(tallyset VERSION 0.1.0 LANGUAGES CXX
+project(tallyset VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "Lossless summaries of frequent itemsets")
 
 option(TALLYSET_TESTS "Build the C++ tests" OFF)
 option(TALLYSET_BENCHMARKS "Build the C++ benchmarks" OFF)
 option(TALLYSET_FUZZERS "Build the libFuzzer targets (needs Clang)" OFF)
 option(TALLYSET_PYTHON "Build the Python module" OFF)
+option(TALLYSET_WHEEL "Install into a wheel, and not for find_package" ${SKBUILD})
+option(TALLYSET_STABLE_ABI "Build one module for Python 3.12 and all later versions" OFF)
+option(TALLYSET_PRECOMPILE "Precompile headers: a faster first build, which ccache cannot share" OFF)
 option(TALLYSET_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
 set(TALLYSET_SANITIZE "" CACHE STRING "The value of -fsanitize=, such as address,undefined")
+set(TALLYSET_FETCH none CACHE STRING "The libraries to fetch from conda-forge: none, missing or all")
+set(TALLYSET_DOWNLOADS "${PROJECT_BINARY_DIR}/downloads" CACHE PATH "Where fetched libraries go")
+set(TALLYSET_LIBRARY_SOURCES "" CACHE PATH "Compile zlib/, zstd/ and utf8proc/ from this folder")
+set(TALLYSET_GTEST_SOURCES "" CACHE PATH "Compile GoogleTest from this folder")
 
+if(MSVC)
+  message(FATAL_ERROR "tallyset needs GCC or Clang. On Windows, install a wheel, or build with "
+    "the Clang of MSYS2 or LLVM-MinGW as docs/install.md describes.")
+endif()
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release)
 endif()
@@ -40,20 +51,13 @@ add_library(tallyset::tallyset ALIAS tallyset)
 target_compile_features(tallyset PUBLIC cxx_std_20)
 target_include_directories(tallyset PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(tallyset PRIVATE
-  Threads::Threads Iconv::Iconv ZLIB::ZLIB
-  $<BUILD_INTERFACE:tallyset_internal> $<BUILD_INTERFACE:${TALLYSET_ZSTD_LIBRARY}>
-  $<BUILD_INTERFACE:${TALLYSET_UTF8PROC_LIBRARY}>)
+  Threads::Threads "$<BUILD_INTERFACE:tallyset_internal;${tallyset_libraries}>")
+tallyset_precompile(tallyset)
 
-if(TALLYSET_SANITIZE OR NOT CMAKE_BUILD_TYPE STREQUAL "Release")
+if(TALLYSET_SANITIZE OR NOT CMAKE_BUILD_TYPE MATCHES "Rel|Quick")
   # Highway's assertions, which such builds keep, are the only part that needs its library.
   find_library(TALLYSET_HIGHWAY_LIBRARY hwy REQUIRED)
   target_link_libraries(tallyset PRIVATE ${TALLYSET_HIGHWAY_LIBRARY})
-endif()
-
-if(TALLYSET_SANITIZE)
-  # Saves a third of the compile time. Other builds do without, so that ccache can share them.
-  target_precompile_headers(tallyset PRIVATE <algorithm> <array> <atomic> <cmath> <functional>
-    <memory> <mutex> <numeric> <optional> <span> <string> <variant> <vector> <fmt/format.h>)
 endif()
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp)
@@ -63,6 +67,7 @@ if(command_sources)
   target_compile_definitions(tallyset_command PRIVATE TALLYSET_VERSION="${PROJECT_VERSION}")
   target_link_libraries(tallyset_command PRIVATE tallyset tallyset_internal)
   tallyset_compile_quickly(tallyset_command)
+  tallyset_precompile(tallyset_command)
   tallyset_start_quickly(tallyset_command)
 endif()
 
@@ -80,7 +85,6 @@ if(TALLYSET_BENCHMARKS)
   add_subdirectory(bench/cpp)
 endif()
 
-# A wheel holds only what python/ installs.
-if(NOT SKBUILD)
+if(NOT TALLYSET_WHEEL)
   include(cmake/Install.cmake)
 endif()

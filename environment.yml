@@ -7,7 +7,6 @@ dependencies:
   - cmake >=3.25
   - ninja
   - ccache
-  - cli11
   - fmt
   - libboost-devel
   - libhwy

@@ -28,7 +28,7 @@ RANKS = {folder: rank for rank, folders in enumerate(LAYERS) for folder in folde
 
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
 
-# The standard library's headers have no extension. Of the others, only these libraries' are portable.
+# Standard headers have no extension. Of the others, only those of these libraries are portable.
 LIBRARIES = re.compile(r"(boost|fmt|hwy|nanobind)/.*|(Python|utf8proc|xxhash|zlib|zstd\w*)\.h")
 
 # Names that start with two underscores belong to the compiler, as _WIN32 does. The vector
@@ -48,7 +48,12 @@ def problems(path: Path, layer: str) -> Iterator[str]:
             yield f"{path}:{number}: {builtin[0]} belongs in src/platform"
         if not (include := INCLUDE.match(line)):
             continue
-        if portable and include[1] == "<" and "." in include[2] and not LIBRARIES.fullmatch(include[2]):
+        if (
+            portable
+            and include[1] == "<"
+            and "." in include[2]
+            and not LIBRARIES.fullmatch(include[2])
+        ):
             yield f"{path}:{number}: <{include[2]}> belongs in src/platform"
         target = include[2].split("/")[0]
         if include[1] == '"' and target != layer and RANKS.get(target, -1) >= RANKS.get(layer, 0):

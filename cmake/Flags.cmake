@@ -11,7 +11,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${TALLYSET_WARNINGS_AS_ERRORS})
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   # Clang blames its caller for what libstdc++ 12 uses inside std::stable_sort.
   add_compile_options(-Wno-deprecated-declarations)
 endif()
@@ -21,6 +21,20 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
 endif()
 # Fused multiply-add would make statistics differ between instruction sets.
 add_compile_options(-ffp-contract=off)
+
+# The build type Quick is for smoke tests, which spend their time in the compiler.
+set(CMAKE_C_FLAGS_QUICK "-O0 -DNDEBUG")
+set(CMAKE_CXX_FLAGS_QUICK "-O0 -DNDEBUG")
+
+if(WIN32)
+  # Programs and the module hold the compiler's runtime, which Windows does not have. The main
+  # thread gets the stack that platform/thread.hpp gives the others.
+  add_link_options(-static $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-Wl,--stack,8388608>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # GCC cannot align the stack for AVX on Windows, yet stores vectors there as if it had.
+    add_compile_options(-Wa,-muse-unaligned-vector-move)
+  endif()
+endif()
 
 if(TALLYSET_SANITIZE)
   add_compile_options(-fsanitize=${TALLYSET_SANITIZE} -fno-sanitize-recover=all
@@ -32,7 +46,16 @@ endif()
 # For code that only translates arguments or checks results, where optimising costs more time in
 # the compiler than it saves in the program.
 function(tallyset_compile_quickly target)
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1> $<$<CONFIG:Sanitized>:-O0>)
+endfunction()
+
+# Usage: tallyset_precompile(TARGET [MORE HEADERS...])
+function(tallyset_precompile target)
+  if(TALLYSET_PRECOMPILE)
+    target_precompile_headers(${target} PRIVATE ${ARGN} <algorithm> <array> <atomic> <charconv>
+      <chrono> <cmath> <functional> <map> <memory> <mutex> <numeric> <optional> <span> <string>
+      <unordered_map> <variant> <vector> <fmt/format.h>)
+  endif()
 endfunction()
 
 # Loading a shared library takes as long as mining a small file, so the program gets its own copy
@@ -43,8 +66,8 @@ function(tallyset_start_quickly target)
   endif()
   target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc
     LINKER:--as-needed,--gc-sections,--exclude-libs,ALL)
-  find_library(TALLYSET_STATIC_ZLIB libz.a)
-  if(TALLYSET_STATIC_ZLIB)
-    target_link_libraries(${target} PRIVATE ${TALLYSET_STATIC_ZLIB})
+  string(REGEX REPLACE "\\.so$" ".a" static_zlib "${TALLYSET_ZLIB_LIBRARY}")
+  if(IS_ABSOLUTE "${static_zlib}" AND EXISTS "${static_zlib}")
+    target_link_libraries(${target} PRIVATE ${static_zlib})
   endif()
 endfunction()

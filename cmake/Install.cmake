@@ -13,6 +13,7 @@ install(DIRECTORY include/tallyset TYPE INCLUDE)
 install(EXPORT tallyset NAMESPACE tallyset:: FILE tallyset-targets.cmake
   DESTINATION ${package_folder})
 
-write_basic_package_version_file(tallyset-config-version.cmake COMPATIBILITY SameMinorVersion)
+# A program that asks for an earlier 0.x version still builds with this one.
+write_basic_package_version_file(tallyset-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/tallyset-config.cmake ${PROJECT_BINARY_DIR}/tallyset-config-version.cmake
   DESTINATION ${package_folder})

@@ -2,7 +2,9 @@
 
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
-find_dependency(Iconv)
+if(NOT WIN32)
+  find_dependency(Iconv)
+endif()
 find_dependency(ZLIB)
 find_library(TALLYSET_ZSTD_LIBRARY zstd)
 find_library(TALLYSET_UTF8PROC_LIBRARY utf8proc)
@@ -16,5 +18,5 @@ endif()
 if(NOT TARGET tallyset::tallyset)
   include(${CMAKE_CURRENT_LIST_DIR}/tallyset-targets.cmake)
   target_link_libraries(tallyset::tallyset INTERFACE
-    ${TALLYSET_ZSTD_LIBRARY} ${TALLYSET_UTF8PROC_LIBRARY})
+    $<TARGET_NAME_IF_EXISTS:Iconv::Iconv> ZLIB::ZLIB ${TALLYSET_ZSTD_LIBRARY} ${TALLYSET_UTF8PROC_LIBRARY})
 endif()

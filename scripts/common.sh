@@ -33,7 +33,7 @@ need_packages() {
 # The compiler and the libraries. Through ccache, the command, the Python package and the wheel
 # share one compilation of the library, for which all must name the same compiler.
 need_toolchain() {
-  local packages=(g++ cmake ninja-build ccache libcli11-dev libfmt-dev libhwy-dev libxxhash-dev
+  local packages=(g++ cmake ninja-build ccache libfmt-dev libhwy-dev libxxhash-dev
     libzstd-dev libutf8proc-dev zlib1g-dev)
   # Versions of Boost exclude each other, so one that is there stays.
   [[ -d /usr/include/boost ]] || packages+=(libboost-dev)
@@ -84,4 +84,30 @@ need_package() {
   need_toolchain
   need_python nanobind scikit-build-core setuptools wheel # The last two build PySpark.
   need_python --no-build-isolation "${root}[$1]"
+}
+
+# Unpacks the sources of the libraries that wheels compile for themselves. apt gets a list of
+# repositories of its own for that, since the system's seldom names source packages.
+need_library_sources() {
+  local folder=$root/build/wheel/sources package
+  [[ ! -e $folder/finished ]] || return 0
+  say "fetching the sources of zlib, zstd, utf8proc and GoogleTest"
+  rm -rf "$folder" && mkdir -p "$folder"/apt/{lists/partial,parts}
+  for package in /etc/apt/sources.list /etc/apt/sources.list.d/*; do
+    [[ ! -f $package ]] ||
+      sed -E 's/^(Types: )?deb( .*)?$/\1deb-src\2/' "$package" >"$folder/apt/parts/${package##*/}"
+  done
+  local apt=(apt-get -qq -o Dir::Etc::SourceList=/dev/null -o Dir::Etc::SourceParts="$folder/apt/parts"
+    -o Dir::State::Lists="$folder/apt/lists" -o Dir::Cache="$folder/apt" -o APT::Sandbox::User="$(id -un)")
+  "${apt[@]}" update 2>/dev/null || true # Other repositories may have no sources.
+  (cd "$folder/apt" && "${apt[@]}" source zlib libzstd utf8proc googletest >/dev/null)
+  for package in zlib zstd utf8proc googletest; do mv "$folder"/apt/*"$package"-*/ "$folder/$package"; done
+  touch "$folder/finished"
+} </dev/null >&2
+
+need_wheel_tools() {
+  need_packages ca-certificates cmake dpkg-dev ninja-build
+  need_python --requirement "$root/tools/requirements.txt"
+  need_library_sources
+  export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 }

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <limits>
 
-#include "tallyset/sizes.hpp"
 #include "platform/compiler.hpp"
+#include "tallyset/sizes.hpp"
 
 namespace tallyset {
 namespace {

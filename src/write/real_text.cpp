@@ -52,9 +52,9 @@ struct Fraction {
   int places;
 };
 
-/// The digits that std::to_chars gives, at a fraction of its cost: in this range, 128 bits are exact.
-/// With these places, the numbers that read back as the value span more than 1 and less than 10
-/// units. So they include at most one multiple of 10, which is the shortest if it is there, and
+/// The digits that std::to_chars gives, at a fraction of its cost: in this range, 128 bits are
+/// exact. With these places, the numbers that read back as the value span more than 1 and less than
+/// 10 units. So they include at most one multiple of 10, which is the shortest if it is there, and
 /// always the nearest unit.
 Fraction shortest_digits(double value) {
   constexpr std::uint64_t kHiddenBit = std::uint64_t{1} << 52U;
@@ -81,7 +81,8 @@ void spread_digits(Fraction& fraction) {
   fraction.middle = eight_digits(padded / kEightPlaces % kEightPlaces);
   fraction.last = eight_digits(padded % kEightPlaces);
   const int last_zeros = std::countl_zero(fraction.last ^ kEightZeros) / 8;
-  const int middle_zeros = last_zeros == 8 ? std::countl_zero(fraction.middle ^ kEightZeros) / 8 : 0;
+  const int middle_zeros =
+      last_zeros == 8 ? std::countl_zero(fraction.middle ^ kEightZeros) / 8 : 0;
   fraction.places = 17 - last_zeros - middle_zeros - fraction.whole;
 }
 

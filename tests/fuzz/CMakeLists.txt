@@ -13,6 +13,6 @@ endforeach()
 # Only the code that reads untrusted bytes reports its coverage. Tracing the searches would slow
 # the tests that share this build. The options are those of -fsanitize=fuzzer-no-link, which itself
 # cannot differ from the precompiled header's.
-list(FILTER library_sources INCLUDE REGEX "/src/(io|index|query)/")
+list(FILTER library_sources INCLUDE REGEX "/src/(read|sources/index|analyses/query|theory/formula)")
 set_source_files_properties(${library_sources} TARGET_DIRECTORY tallyset
   PROPERTIES COMPILE_OPTIONS -fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp)
