@@ -114,6 +114,7 @@ def test_the_cpp_page_shows_the_compiled_example():
 
 
 def test_the_example_files_come_from_their_generator(tmp_path):
-    subprocess.run([sys.executable, ROOT / "examples/make_shop.py", tmp_path], check=True)
-    for name in ["shop.csv", "orders.csv"]:
+    for generator in ROOT.glob("examples/make_*.py"):
+        subprocess.run([sys.executable, generator, tmp_path], check=True)
+    for name in ["shop.csv", "orders.csv", "sales.csv", "products.csv", "members.csv"]:
         assert (tmp_path / name).read_bytes() == (ROOT / "examples" / name).read_bytes()
