@@ -4,7 +4,7 @@ import collections
 import functools
 import html
 import keyword
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from tallyset import _core
@@ -62,6 +62,10 @@ class Records:
     `records[3]` is a row, `records[:3]` a list of rows, and `records["count"]` a column as a list.
     """
 
+    _found = ""
+    hints: Sequence[str] = ()
+    """What the command would say below its summary."""
+
     def __init__(self, native: _core.Records, facts: dict[str, Any] | None = None) -> None:
         self._native = native
         vars(self).update(facts or {})
@@ -73,7 +77,7 @@ class Records:
     @property
     def summary(self) -> str:
         """One line on what was found, and at which threshold."""
-        return f"{len(self):,} rows"
+        return _shown(self._found) or f"{len(self):,} rows"
 
     def __len__(self) -> int:
         return len(self._native)
@@ -146,11 +150,17 @@ class Records:
         return pandas.DataFrame(columns, copy=False)
 
     def _head(self) -> tuple[list[list[str]], list[bool], str]:
-        """The heading and first rows as text, which columns are numbers, and a note on the rest."""
+        """The heading and first rows as text, which columns are numbers, and the notes below."""
         kinds = self._native.kinds()
-        rows = [list(map(_shown_cell, row)) for row in self._cells(kinds, 0, _SHOWN_ROWS)]
-        rest = f"... and {len(self) - len(rows):,} more" if len(self) > len(rows) else ""
-        return [list(kinds), *rows], [kind in _NUMBER_KINDS for kind in kinds.values()], rest
+        columns = {
+            name: [_shown_cell(cell) for (cell,) in self._cells([name], 0, _SHOWN_ROWS)]
+            for name in kinds
+        }
+        columns = {name: cells for name, cells in columns.items() if any(cells) or not cells}
+        rows = [list(columns), *map(list, zip(*columns.values(), strict=True))]
+        notes = [f"... and {len(self) - _SHOWN_ROWS:,} more"] if len(self) > _SHOWN_ROWS else []
+        notes += map(_shown, self.hints)
+        return rows, [kinds[name] in _NUMBER_KINDS for name in columns], "\n".join(notes)
 
     def __repr__(self) -> str:
         rows, numeric, rest = self._head()
@@ -180,5 +190,5 @@ class Records:
             f'<div class="tex2jax_ignore mathjax_ignore"><p>{html.escape(self.summary)}</p>'
             f'<table class="dataframe"><thead>{line("th", rows[0])}</thead>'
             f"<tbody>{''.join(line('td', row) for row in rows[1:])}</tbody></table>"
-            f"<p>{rest}</p></div>"
+            f'<p style="white-space:pre-line">{html.escape(rest)}</p></div>'
         )

@@ -11,7 +11,7 @@ from tallyset._job import Job
 from tallyset._keywords import InputOptions
 from tallyset._options import FilePath, Input, Label, check_keywords
 from tallyset._records import Records
-from tallyset._source import Source, load, printable
+from tallyset._source import Source, load
 
 
 def _counted(number: int, noun: str) -> str:
@@ -62,15 +62,6 @@ class Itemsets(Records):
     """Figures for each level and phase."""
     _source: Source
 
-    @property
-    def summary(self) -> str:
-        text = _counted(len(self), f"{self.kind} set".lstrip())
-        if self.top == len(self):
-            text = f"the top {text}"
-        if self.min_count is not None:
-            text += f" at min count {self.min_count}"
-        return f"{text}; {printable(self.hint)}" if self.hint else text
-
     def _rows(self, start: int, stop: int) -> Iterable[tuple[tuple[Label, ...], int]]:
         return self._cells(("items", "count"), start, stop)
 
@@ -117,11 +108,6 @@ class _Findings(Records):
         chosen = " (chosen; set min_count or min_support)" if self.threshold_chosen else ""
         return f" at min count {self.min_count}{chosen}"
 
-    def _listed(self, noun: str) -> str:
-        if self.found > len(self):
-            return f"the top {len(self):,} of {_counted(self.found, noun)}{self._at_threshold()}"
-        return _counted(len(self), noun) + self._at_threshold()
-
 
 class Rules(_Findings):
     """The columns if, then, if_not and then_not, and the measures."""
@@ -130,10 +116,6 @@ class Rules(_Findings):
     prune: str
     hint: str | None = None
     """Why nothing was found."""
-
-    @property
-    def summary(self) -> str:
-        return self._listed("rule") + (f"; {printable(self.hint)}" if self.hint else "")
 
 
 class Recommendations(_Findings):
@@ -160,10 +142,6 @@ class Dependences(_Findings):
     """Dependent sets, strongest first."""
 
     tested: int
-
-    @property
-    def summary(self) -> str:
-        return self._listed("dependent set")
 
 
 class Table(Records):
@@ -214,11 +192,6 @@ class Sizes(Records):
     """The free sets of each size, and the Kruskal-Katona bounds on later candidates."""
     chances: Records
     """Bounds on the chance that so many independent items are free."""
-
-    @property
-    def summary(self) -> str:
-        chosen = " (chosen)" if self.threshold_chosen else ""
-        return f"size bounds for {self.baskets:,} baskets at min count {self.min_count}{chosen}"
 
 
 @dataclass(frozen=True)

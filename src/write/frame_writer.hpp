@@ -28,7 +28,7 @@ struct FrameStyle {
 
 /// Writes records as an aligned table, CSV or JSON Lines. An undefined real is "-" in a table,
 /// empty in CSV and null in JSON; an infinite one is "inf" or "-inf", and null in JSON. A table
-/// leaves out a column of item lists that are all empty, when it holds the whole result.
+/// leaves out a column that is empty or undefined throughout, when it holds the whole result.
 class FrameWriter {
  public:
   /// For frames with the columns of `first`. The file and the context must outlive the writer.

@@ -54,13 +54,13 @@ class TableWriter final : public FrameWriter {
   void describe_columns(const Frame& frame) {
     for (const Column& column : frame.columns) {
       heading_.push_back(column.name);
-      holds_lists_.push_back(std::holds_alternative<ItemLists>(column.values));
       const auto* const words = std::get_if<Words>(&column.values);
       const bool text = words != nullptr
                             ? std::ranges::none_of(*words, is_whole_number)
                             : std::holds_alternative<std::vector<std::string>>(column.values) ||
                                   std::holds_alternative<Buffer<Item>>(column.values);
-      aligns_.push_back(text || holds_lists_.back() ? Align::kLeft : Align::kRight);
+      aligns_.push_back(text || std::holds_alternative<ItemLists>(column.values) ? Align::kLeft
+                                                                                 : Align::kRight);
     }
   }
 
@@ -90,17 +90,19 @@ class TableWriter final : public FrameWriter {
       left_out_ = held_.size() - style_.screenful;
       held_.resize(style_.screenful);
     }
-    if (whole || style_.screenful != 0) drop_empty_lists();
+    if (whole || style_.screenful != 0) drop_empty_columns();
     layout_.emplace(aligns_);
     held_.insert(held_.begin(), heading_);
     for (const TableRow& row : held_) layout_->fit(row);
     for (const TableRow& row : std::exchange(held_, {})) print(row);
   }
 
-  void drop_empty_lists() {
+  void drop_empty_columns() {
     for (std::size_t column = heading_.size(); column-- > 1 && !held_.empty();) {
-      const auto is_empty = [&](const TableRow& row) { return row[column].empty(); };
-      if (!holds_lists_[column] || !std::ranges::all_of(held_, is_empty)) continue;
+      const auto is_empty = [&](const TableRow& row) {
+        return row[column].empty() || (aligns_[column] == Align::kRight && row[column] == "-");
+      };
+      if (!std::ranges::all_of(held_, is_empty)) continue;
       const auto place = static_cast<std::ptrdiff_t>(column);
       heading_.erase(heading_.begin() + place);
       aligns_.erase(aligns_.begin() + place);
@@ -123,7 +125,6 @@ class TableWriter final : public FrameWriter {
   Context& context_;
   TableRow heading_;
   std::vector<Align> aligns_;
-  std::vector<bool> holds_lists_;
   std::vector<TableRow> held_;
   std::optional<TableLayout> layout_;
   std::string text_;
