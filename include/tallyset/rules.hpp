@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tallyset/chance.hpp"
 #include "tallyset/context.hpp"
 #include "tallyset/frame.hpp"
 #include "tallyset/message.hpp"
@@ -47,9 +48,13 @@ enum class Prune {
   kRedundant,
   /// Keeps rules whose items together are non-derivable.
   kDerivable,
-  /// Keeps rules that pass Fisher's exact test, corrected for the whole search.
+  /// Keeps a rule that is not redundant when each of its items beats chance among the baskets that
+  /// meet the rest of its side. The test is corrected for the whole search.
   kInsignificant,
   kNone,
+  /// Keeps such a rule when, as a whole, it still beats chance among the baskets that meet the body
+  /// of no better rule kept for its head. It needs the baskets.
+  kCovered,
 };
 
 /// A request as users word it. What is left out takes its documented default.
@@ -63,6 +68,11 @@ struct RuleOptions {
   /// Labels that must all appear on either side, and labels that may appear on neither.
   std::vector<std::string> with;
   std::vector<std::string> without;
+  /// Labels, or patterns with `*`: the only items that the body and the head may hold, and items to
+  /// leave out. With `then_any`, `top` is for each head, and confidence has no default floor.
+  std::vector<std::string> if_any;
+  std::vector<std::string> then_any;
+  std::vector<std::string> without_any;
   std::size_t max_then = 1;
   /// The items of both sides together.
   std::size_t min_size = 2;
@@ -70,18 +80,25 @@ struct RuleOptions {
   /// Sides may hold absent items, up to `max_negated` in a rule.
   bool negative = false;
   std::optional<std::size_t> max_negated;
+  /// By default kCovered with no threshold, else kInsignificant if `negative`, else kRedundant.
   std::optional<Prune> prune;
-  /// For Prune::kInsignificant: the chance of even one false rule.
+  /// For tested rules: the chance of even one false rule, and what a rule must beat.
   std::optional<double> alpha;
+  std::optional<Chance> chance;
   /// Only this many best rules, best first. Ties go to the higher count, then to the smaller
   /// rule, then to label order.
   std::optional<std::size_t> top;
-  /// What "best" means, by default the count. It implies `sort`. A p-value is best when small.
+  /// What "best" means, which implies `sort`. It is chi-squared with no threshold or under
+  /// Prune::kCovered, and otherwise the count. A p-value is best when small.
   std::optional<Measure> by;
   /// Lists every rule in that same order.
   bool sort = false;
   /// Columns to add after `if`, `then`, `if_not`, `then_not`, count, support, confidence and lift.
+  /// Tested rules then have `expected`, and `expected_for_size` under Chance::kSizes. Covering
+  /// rules have `new_count`: the baskets that meet both sides, and no better rule of that head.
   std::vector<Measure> measures;
+  /// Counts every rule, where `top` by chi2, fisher_p or leverage would skip those that cannot win.
+  bool count_all = false;
 };
 
 /// What a search for rules settled on and found.
@@ -89,8 +106,16 @@ struct RuleStats {
   Count min_count = 1;
   /// Whether the library chose `min_count`.
   bool threshold_chosen = false;
+  /// Under a chosen threshold: the most that longer rules had to reach, and the number of nearly
+  /// constant or copied items that were kept to rules of two.
+  Count highest_min_count = 1;
+  std::size_t set_aside = 0;
   double min_confidence = 0;
+  /// Whether the default floor was dropped, because no tested rule reached it.
+  bool dropped_confidence_floor = false;
   Prune prune = Prune::kRedundant;
+  /// What the rules had to beat, if they were tested.
+  std::optional<Chance> chance;
   /// What the rules were ranked by, if they were.
   std::optional<Measure> by;
   /// The sets that the rules were drawn from.
@@ -98,6 +123,10 @@ struct RuleStats {
   /// The rules that met the request, and those of them that `top` let through.
   Count found = 0;
   Count listed = 0;
+  /// False when the search skipped rules outside the top. `found` is then only `listed`.
+  bool found_all = true;
+  /// The rules that beat independent items, but that basket size explains. 0 unless `found_all`.
+  Count only_by_size = 0;
   std::vector<PhaseStats> phases;
 };
 
@@ -107,8 +136,9 @@ struct RuleStats {
 RuleStats find_rules(const Source& source, const RuleOptions& options, const FrameSink& sink,
                      Context& context);
 
-/// What to try after a search that found no rule.
-Message no_rules_hint(const Source& source, const RuleStats& stats);
+/// What to try after a search that found no rule. `tunes_test` says that `alpha` or `chance` was
+/// given, which untested rules refuse.
+Message no_rules_hint(const Source& source, const RuleStats& stats, bool tunes_test = false);
 
 /// Itemsets that were mined elsewhere. Items are any numbers, in any order within a set.
 struct GivenSets {

@@ -7,6 +7,7 @@
 
 #include "base/printable.hpp"
 #include "base/text.hpp"
+#include "commands/rule_search.hpp"
 #include "commands/shared_options.hpp"
 #include "labels.hpp"
 #include "objects.hpp"

@@ -317,8 +317,9 @@ def recommend(
     then: Labels | None = None,
     max_size: int | None = None,
     without: Labels | None = None,
-    prune: Literal["redundant", "derivable", "insignificant", "none"] | None = None,
+    prune: Literal["redundant", "insignificant", "covered", "derivable", "none"] | None = None,
     alpha: Share | None = None,
+    chance: Literal["sizes", "independent"] | None = None,
     by: str | None = None,
     measures: str | Iterable[str] | None = None,
     **options: Unpack[Options],
@@ -339,17 +340,20 @@ def recommend(
         min_count: The threshold as a number of baskets. An index defaults to its own.
         min_support: The threshold as a share of the baskets, such as 0.01 or 1%.
         min_confidence: How often a rule must be right, such as 0.8 or 80%. Default: 0.5 for rules,
-            and no floor for recommend.
+            but no floor when any of several heads will do, nor for recommend.
         min_lift: How many times likelier than usual a rule must make its right side.
         then: Only rules with this item on the right.
         max_size: At most N items on both sides together.
         without: Remove this item from the data first.
-        prune: Which rules to drop: redundant (the default: no better than a shorter rule),
-            insignificant (could be chance), derivable (follows from the counts of subsets) or none.
-        alpha: With prune="insignificant", the accepted chance of even one false rule. Default:
-            0.05.
-        by: Rank by count (the default for rules), confidence (that for recommend), lift or any of
-            the measures=.
+        prune: Which rules to drop: redundant (no better than a shorter rule), insignificant (those
+            too, and those with an item that could be chance), covered (those too, and those about
+            baskets that better rules cover), derivable (follows from the counts of subsets) or
+            none. Default: redundant, but covered for rules with no threshold.
+        alpha: For tested rules, the accepted chance of even one false rule. Default: 0.05.
+        chance: What a tested rule must beat: sizes (the default) allows for large baskets holding
+            more of everything, and independent (the default for a table) does not.
+        by: Rank by count, confidence, lift or any of the measures=. Default for rules: chi2 with no
+            threshold, and otherwise count.
         measures: Columns to add, joined by commas: if_count, then_count, if_support, then_support,
             leverage, conviction, zhang, jaccard, certainty, kulczynski, chi2, fisher_p,
             fisher_two_sided, odds_ratio, mutual_information, or all.
@@ -424,12 +428,16 @@ def rules(
     then: Labels | None = None,
     max_size: int | None = None,
     without: Labels | None = None,
-    prune: Literal["redundant", "derivable", "insignificant", "none"] | None = None,
+    prune: Literal["redundant", "insignificant", "covered", "derivable", "none"] | None = None,
     alpha: Share | None = None,
+    chance: Literal["sizes", "independent"] | None = None,
     by: str | None = None,
     measures: str | Iterable[str] | None = None,
     if_: Labels | None = None,
     with_: Labels | None = None,
+    if_any: Labels | None = None,
+    then_any: Labels | None = None,
+    without_any: Labels | None = None,
     max_then: int | None = None,
     min_size: int | None = None,
     negative: bool = False,
@@ -444,33 +452,42 @@ def rules(
 
     A rule says that baskets with the items under 'if' tend to hold those under 'then'. Its count is
     the baskets that hold both sides, its confidence is how often it is right, and its lift is how
-    many times likelier than usual it makes 'then'. With no threshold, one is chosen and the rules
-    are ranked by chi-squared, which weighs both lift and count.
+    many times likelier than usual it makes 'then'.
+
+    With no threshold, it lists few rules, ranked by chi-squared: those that beat chance and tell of
+    baskets that no better rule covers. With a threshold, it lists every rule that is better than
+    its shorter forms.
 
     Args:
         source: Anything that `read` takes, a Dataset or an Index.
         min_count: The threshold as a number of baskets. An index defaults to its own.
         min_support: The threshold as a share of the baskets, such as 0.01 or 1%.
         min_confidence: How often a rule must be right, such as 0.8 or 80%. Default: 0.5 for rules,
-            and no floor for recommend.
+            but no floor when any of several heads will do, nor for recommend.
         min_lift: How many times likelier than usual a rule must make its right side.
         then: Only rules with this item on the right.
         max_size: At most N items on both sides together.
         without: Remove this item from the data first.
-        prune: Which rules to drop: redundant (the default: no better than a shorter rule),
-            insignificant (could be chance), derivable (follows from the counts of subsets) or none.
-        alpha: With prune="insignificant", the accepted chance of even one false rule. Default:
-            0.05.
-        by: Rank by count (the default for rules), confidence (that for recommend), lift or any of
-            the measures=.
+        prune: Which rules to drop: redundant (no better than a shorter rule), insignificant (those
+            too, and those with an item that could be chance), covered (those too, and those about
+            baskets that better rules cover), derivable (follows from the counts of subsets) or
+            none. Default: redundant, but covered for rules with no threshold.
+        alpha: For tested rules, the accepted chance of even one false rule. Default: 0.05.
+        chance: What a tested rule must beat: sizes (the default) allows for large baskets holding
+            more of everything, and independent (the default for a table) does not.
+        by: Rank by count, confidence, lift or any of the measures=. Default for rules: chi2 with no
+            threshold, and otherwise count.
         measures: Columns to add, joined by commas: if_count, then_count, if_support, then_support,
             leverage, conviction, zhang, jaccard, certainty, kulczynski, chi2, fisher_p,
             fisher_two_sided, odds_ratio, mutual_information, or all.
         if_: Only rules with this item on the left.
         with_: Only rules with this item on either side.
+        if_any: Only items that match may be on the left. A * stands for any text.
+        then_any: The same on the right, as in 'class=*'. top= is then for each head.
+        without_any: Leave out the items that match.
         max_then: At most N items on the right. Default: 1.
         min_size: At least N items on both sides together.
-        negative: Let the sides hold absent items too. The default is then prune="insignificant".
+        negative: Let the sides hold absent items too. Rules are then tested by default.
         max_negated: At most N absent items in a rule. Default: 1.
         top: Only the K best rules, best first.
         sort: List every rule, best first.

@@ -158,8 +158,9 @@ class RecommendKeywords(TypedDict, total=False):
     then: Labels | None
     max_size: int | None
     without: Labels | None
-    prune: Literal["redundant", "derivable", "insignificant", "none"] | None
+    prune: Literal["redundant", "insignificant", "covered", "derivable", "none"] | None
     alpha: Share | None
+    chance: Literal["sizes", "independent"] | None
     by: str | None
     measures: str | Iterable[str] | None
 
@@ -184,12 +185,16 @@ class RulesKeywords(TypedDict, total=False):
     then: Labels | None
     max_size: int | None
     without: Labels | None
-    prune: Literal["redundant", "derivable", "insignificant", "none"] | None
+    prune: Literal["redundant", "insignificant", "covered", "derivable", "none"] | None
     alpha: Share | None
+    chance: Literal["sizes", "independent"] | None
     by: str | None
     measures: str | Iterable[str] | None
     if_: Labels | None
     with_: Labels | None
+    if_any: Labels | None
+    then_any: Labels | None
+    without_any: Labels | None
     max_then: int | None
     min_size: int | None
     negative: bool

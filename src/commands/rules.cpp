@@ -1,3 +1,9 @@
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
 #include "base/text.hpp"
 #include "commands/rule_search.hpp"
 #include "commands/shared_options.hpp"
@@ -5,14 +11,61 @@
 namespace tallyset {
 namespace {
 
-std::string describe_rules(const RuleStats& stats) {
+std::string describe_rules(const RuleStats& stats, bool for_each_head) {
   std::string text = count_of(stats.found, "rule");
+  if (!stats.found_all) text = "the top " + text;
   if (stats.listed < stats.found) text = "the top " + std::to_string(stats.listed) + " of " + text;
   if (stats.by && stats.found > 1) text.append(" by ").append(measure_name(*stats.by));
+  if (for_each_head && (!stats.found_all || stats.listed < stats.found))
+    text += ", taken head by head";
+  if (stats.prune == Prune::kCovered) return text + ", insignificant and covered ones left out";
   if (stats.prune != Prune::kNone) {
     text.append(", ").append(prune_name(stats.prune)).append(" ones left out");
   }
   return text;
+}
+
+void add_hints(Run& run, const RuleStats& stats) {
+  if (stats.dropped_confidence_floor && stats.found > 0) {
+    run.hint(compose(
+        "no rule that beats chance is right half of the time, so these have no {@min-confidence}"));
+  }
+  if (stats.only_by_size > 0) {
+    run.hint(compose("only basket size explains {}; {@chance=independent} lets those through",
+                     count_of(stats.only_by_size, "more rule")));
+  }
+  if (stats.set_aside > 0 && stats.found > 0) {
+    run.hint(
+        compose("kept to rules of two items, as nearly constant or a copy of another: {}; with "
+                "{@min-count} no item is",
+                count_of(stats.set_aside, "item")));
+  }
+  if (stats.threshold_chosen && stats.found > 0 && !stats.chance) {
+    run.hint(compose(
+        "some of these may be chance; {@prune=insignificant} keeps those that pass a test"));
+  }
+}
+
+/// Puts what chance would give beside the count of tested rules, in place of the support. Their
+/// ratio is the lift, unless basket size raises what is expected.
+void explain_for_people(Frame& rules) {
+  std::vector<Column>& columns = rules.columns;
+  const auto place_of = [&](std::string_view name) {
+    return std::ranges::find(columns, name, &Column::name);
+  };
+  if (rules.find("expected") == nullptr) return;
+  Buffer<double> expected = rules.get<Buffer<double>>("expected");
+  if (rules.find("expected_for_size") != nullptr) {
+    Buffer<double> ratios(expected.size());
+    for (std::size_t row = 0; row < expected.size(); ++row) {
+      expected[row] = std::max(expected[row], rules.get<Buffer<double>>("expected_for_size")[row]);
+      ratios[row] = static_cast<double>(rules.get<Buffer<Count>>("count")[row]) / expected[row];
+    }
+    columns.erase(place_of("expected_for_size"));
+    columns.insert(place_of("confidence"), {"ratio", std::move(ratios)});
+  }
+  columns.erase(place_of("expected"));
+  *place_of("support") = {"expected", std::move(expected)};
 }
 
 class RulesCommand final : public Command {
@@ -21,21 +74,36 @@ class RulesCommand final : public Command {
     description.paragraphs = {
         "A rule says that baskets with the items under 'if' tend to hold those under 'then'. Its "
         "count is the baskets that hold both sides, its confidence is how often it is right, and "
-        "its lift is how many times likelier than usual it makes 'then'. With no threshold, one is "
-        "chosen and the rules are ranked by chi-squared, which weighs both lift and count."};
+        "its lift is how many times likelier than usual it makes 'then'.",
+        "With no threshold, it lists few rules, ranked by chi-squared: those that beat chance and "
+        "tell of baskets that no better rule covers. With a threshold, it lists every rule that is "
+        "better than its shorter forms."};
     description.examples = {
         {"baskets.csv", "The strongest rules."},
         {"baskets.csv -s 0.5% --then yogurt --min-confidence 30%", "What leads to yogurt."},
+        {"orders.csv --tag country --then-any 'country=*' --top 3",
+         "What sets each country apart."},
+        {"baskets.csv -c 1 --top 100 --by fisher_p", "The 100 surest rules, however rare."},
         {"shop.tally --top 20 --by leverage", "The best 20, from an index."}};
     add_source(description);
     OptionTable& table = description.options;
     add_rule_options(table, options_);
     table.add("if", "ITEM", options_.if_items, "Only rules with this item on the left.");
     table.add("with", "ITEM", options_.with, "Only rules with this item on either side.");
+    table
+        .add("if-any", "PATTERN", options_.if_any,
+             "Only items that match may be on the left. A * stands for any text.")
+        .as(ValueType::kLabel);
+    table
+        .add("then-any", "PATTERN", options_.then_any,
+             "The same on the right, as in 'class=*'. {@top} is then for each head.")
+        .as(ValueType::kLabel);
+    table.add("without-any", "PATTERN", options_.without_any, "Leave out the items that match.")
+        .as(ValueType::kLabel);
     table.add("max-then", "N", options_.max_then, "At most N items on the right. Default: 1.");
     table.add("min-size", "N", options_.min_size, "At least N items on both sides together.");
     table.flag("negative", options_.negative,
-               "Let the sides hold absent items too. The default is then {@prune=insignificant}.");
+               "Let the sides hold absent items too. Rules are then tested by default.");
     table.add("max-negated", "N", options_.max_negated,
               "At most N absent items in a rule. Default: 1.");
     table.add("top", "K", options_.top, "Only the K best rules, best first.");
@@ -46,14 +114,17 @@ class RulesCommand final : public Command {
   void check(const OptionTable& /*options*/) override { check_threshold(options_.threshold); }
 
   void run(Run& run) override {
-    const FrameSink out = count_ ? [](Frame&& /*rules*/) {} : run.records(options_.top.has_value());
-    const RuleStats stats = find_rules(run.source(), options_, out, run.context());
+    const FrameSink records =
+        count_ ? [](Frame&& /*rules*/) {} : run.records(options_.top.has_value());
+    const auto send = [&](Frame&& rules) {
+      if (run.for_people()) explain_for_people(rules);
+      records(std::move(rules));
+    };
+    const RuleStats stats = find_rules(run.source(), options_, send, run.context());
     if (count_) run.write_count(std::to_string(stats.listed));
-    if (stats.threshold_chosen && stats.found > 0 && stats.prune != Prune::kInsignificant) {
-      run.hint(compose(
-          "some of these may be chance; {@prune=insignificant} keeps those that pass a test"));
-    }
-    run.found(note_rule_search(run, stats) + "; " + describe_rules(stats));
+    run.found(note_rule_search(run, stats) + "; " +
+              describe_rules(stats, !options_.then_any.empty()));
+    add_hints(run, stats);
   }
 
  private:
@@ -62,20 +133,6 @@ class RulesCommand final : public Command {
 };
 
 }  // namespace
-
-Message note_rule_search(Run& run, const RuleStats& stats) {
-  run.add_stats({.phases = stats.phases});
-  run.add_stats_text(count_of(stats.found, "rule") + " drawn from " + count_of(stats.sets, "set") +
-                     "\n");
-  run.fact("min_confidence", stats.min_confidence);
-  run.fact("prune", Message(prune_name(stats.prune)));
-  run.fact("found", stats.found);
-  if (stats.found == 0) run.explain_empty_result(no_rules_hint(run.source(), stats));
-  Message text =
-      run.note_threshold(stats.min_count, run.source().basket_count(), stats.threshold_chosen);
-  if (stats.min_confidence > 0) text += "; min confidence " + format_number(stats.min_confidence);
-  return text;
-}
 
 std::unique_ptr<Command> rules_command() { return std::make_unique<RulesCommand>(); }
 

@@ -79,37 +79,4 @@ void add_search_options(OptionTable& table, MineOptions& options) {
   add_without_option(table, options.without);
 }
 
-void add_rule_options(OptionTable& table, RuleOptions& options) {
-  add_threshold_options(table, options.threshold);
-  add_share_option(table, "min-confidence", options.min_confidence,
-                   "How often a rule must be right, such as 0.8 or 80%. Default: 0.5 for rules, "
-                   "and no floor for recommend.");
-  table.add("min-lift", "RATIO", options.min_lift,
-            "How many times likelier than usual a rule must make its right side.");
-  table.add("then", "ITEM", options.then_items, "Only rules with this item on the right.");
-  table.add("max-size", "N", options.max_size, "At most N items on both sides together.");
-  add_without_option(table, options.without);
-  table
-      .add("prune", "MODE", options.prune, parse_prune,
-           "Which rules to drop: redundant (the default: no better than a shorter rule), "
-           "insignificant (could be chance), derivable (follows from the counts of subsets) or "
-           "none.")
-      .one_of("redundant derivable insignificant none");
-  add_share_option(
-      table, "alpha", options.alpha,
-      "With {@prune=insignificant}, the accepted chance of even one false rule. Default: 0.05.");
-  table.add("by", "MEASURE", options.by, parse_measure,
-            "Rank by count (the default for rules), confidence (that for recommend), lift or any "
-            "of the {@measures}.");
-  table
-      .add_row("measures", "NAMES",
-               "Columns to add, joined by commas: if_count, then_count, if_support, then_support, "
-               "leverage, conviction, zhang, jaccard, certainty, kulczynski, chi2, fisher_p, "
-               "fisher_two_sided, odds_ratio, mutual_information, or all.")
-      .repeat()
-      .take = [&options](const std::string& names) {
-    for (const Measure measure : parse_measures({names})) options.measures.push_back(measure);
-  };
-}
-
 }  // namespace tallyset

@@ -6,7 +6,6 @@
 
 #include "tallyset/mine.hpp"
 #include "tallyset/options.hpp"
-#include "tallyset/rules.hpp"
 #include "tallyset/threshold.hpp"
 
 /// Rows that several commands have in their tables.
@@ -20,9 +19,5 @@ Option& add_share_option(OptionTable& table, std::string_view id, std::optional<
 
 /// Which sets to search for: the threshold, the kind and the selection.
 void add_search_options(OptionTable& table, MineOptions& options);
-
-/// Which rules to keep, for `rules` and `recommend`: the threshold, the floors, the pruning, `by`
-/// and the measures.
-void add_rule_options(OptionTable& table, RuleOptions& options);
 
 }  // namespace tallyset

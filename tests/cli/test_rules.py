@@ -94,7 +94,7 @@ def test_negative_rules_find_an_exclusion_and_no_padding(tallyset):
         for _ in range(800)
     ]
     data = tallyset.baskets(" ".join(word.replace("-", "") or "-" for word in words))
-    found = rules(tallyset, data, "-c 20 --negative")
+    found = rules(tallyset, data, "-c 20 --negative --chance independent")
     assert {"x>!y", "y>!x", "a>b"} <= set(found)
     assert not any(item in rule for rule in found for item in "pqrs")
 

@@ -27,6 +27,7 @@ rules::RulePlan plan_suggestions(const Source& source, RuleOptions options, Cont
   }
   options.min_confidence = options.min_confidence.value_or(0);
   options.by = options.by.value_or(Measure::kConfidence);
+  options.prune = options.prune.value_or(Prune::kRedundant);
   return rules::plan_rules(source, options, kSetBudget, context);
 }
 

@@ -3,7 +3,6 @@
 #include <unordered_map>
 
 #include "analyses/rules/gather.hpp"
-#include "analyses/rules/significance.hpp"
 #include "tallyset/deduce.hpp"
 
 namespace tallyset::rules {
@@ -26,14 +25,15 @@ struct Deriver::Scratch {
   std::vector<Item> items;
 };
 
-Deriver::Deriver(const Source& source, const RulePlan& plan, const Alphabet& alphabet,
-                 const Lattice& lattice, Context& context)
-    : plan_(plan),
-      alphabet_(alphabet),
+Deriver::Deriver(const RuleSearch& search, const Lattice& lattice)
+    : search_(search),
+      plan_(search.plan),
+      alphabet_(search.alphabet),
       lattice_(lattice),
-      context_(context),
-      literal_counts_(2 * alphabet.item_count()),
-      readers_(source, context) {
+      context_(search.context),
+      literal_counts_(2 * alphabet_.item_count()),
+      readers_(search.source, context_),
+      has_ties_(plan_.max_negated > 0 || search.source.dictionary().has_tags()) {
   const Level& singles = lattice.levels[1];
   for (Node node = 0; node < singles.size(); ++node) {
     literal_counts_[singles.last[node]] = real(singles.counts[node]);
@@ -60,10 +60,7 @@ void Deriver::begin_level(std::size_t size) {
   size_ = size;
   const std::vector<Head> below = std::move(heads_);
   list_heads();
-  if (plan_.prune == Prune::kInsignificant && size >= 2) {
-    log_alpha_ = log_test_level(plan_, alphabet_.item_count(), size);
-  }
-  if (plan_.prune != Prune::kRedundant) return;
+  if (!plan_.drops_redundant()) return;
 
   std::unordered_map<Mask, std::uint32_t> places;
   for (std::uint32_t place = 0; place < heads_.size(); ++place) places[heads_[place].mask] = place;
@@ -82,11 +79,11 @@ void Deriver::begin_level(std::size_t size) {
 }
 
 void Deriver::derive(Run sets, unsigned worker, std::vector<Rule>& rules) {
-  if (plan_.prune != Prune::kRedundant && size_ < plan_.min_size) return;
+  if (!plan_.drops_redundant() && size_ < plan_.min_size) return;
   Scratch scratch{worker, std::vector<Literal>(size_), std::vector<Node>(heads_.size()),
                   std::vector<double>(heads_.size(), -1)};
   for (auto node = static_cast<Node>(sets.first); node < sets.end; ++node) {
-    if (plan_.prune == Prune::kRedundant) inherit_confidence(node, scratch);
+    if (plan_.drops_redundant()) inherit_confidence(node, scratch);
     derive_set(node, scratch, rules);
   }
 }
@@ -104,7 +101,7 @@ void Deriver::inherit_confidence(Node node, Scratch& scratch) const {
 }
 
 void Deriver::derive_set(Node node, Scratch& scratch, std::vector<Rule>& rules) {
-  const bool tracks_best = plan_.prune == Prune::kRedundant;
+  const bool tracks_best = plan_.drops_redundant();
   const double total = real(lattice_.total());
   const double both = real(lattice_.levels[size_].counts[node]);
   std::optional<bool> eligible;
@@ -131,10 +128,8 @@ void Deriver::derive_set(Node node, Scratch& scratch, std::vector<Rule>& rules) 
                                              : real(lattice_.subset_count(size_, node, head.mask));
     const Rule rule{
         {total, body, head_count, both}, head.mask, node, static_cast<std::uint32_t>(size_)};
-    if (plan_.min_lift > 0 && measure_value(Measure::kLift, rule.margins) < plan_.min_lift)
-      continue;
-    if (plan_.prune == Prune::kInsignificant && !is_significant(rule)) continue;
-    rules.push_back(rule);
+    if (plan_.is_strong_enough(rule.margins) && is_finding(rule, scratch.literals))
+      rules.push_back(rule);
   }
 }
 
@@ -142,16 +137,17 @@ void Deriver::derive_set(Node node, Scratch& scratch, std::vector<Rule>& rules) 
 bool Deriver::read_set(Node node, Scratch& scratch) {
   if (size_ < plan_.min_size) return false;
   lattice_.read(node, scratch.literals);
-  if (plan_.required.empty() && plan_.max_negated == 0) return true;
+  if (plan_.required.empty() && plan_.if_any.empty() && plan_.then_any.empty() &&
+      plan_.max_negated == 0)
+    return true;
   scratch.in_body = scratch.in_head = 0;
   scratch.items.clear();
   std::size_t required = 0;
   for (std::size_t position = 0; position < size_; ++position) {
     const Item item = scratch.items.emplace_back(alphabet_.item(scratch.literals[position]));
-    if (!std::ranges::binary_search(plan_.required, item)) continue;
-    ++required;
-    if (std::ranges::binary_search(plan_.if_items, item)) scratch.in_body |= bit(position);
-    if (std::ranges::binary_search(plan_.then_items, item)) scratch.in_head |= bit(position);
+    if (std::ranges::binary_search(plan_.required, item)) ++required;
+    if (!plan_.allows_in_head(item)) scratch.in_body |= bit(position);
+    if (!plan_.allows_in_body(item)) scratch.in_head |= bit(position);
   }
   if (required < plan_.required.size()) return false;
   if (plan_.prune != Prune::kDerivable || std::ranges::none_of(scratch.literals, is_negated))
@@ -162,21 +158,13 @@ bool Deriver::read_set(Node node, Scratch& scratch) {
   return !deduction_bounds(cells).exact();
 }
 
-bool Deriver::is_significant(const Rule& rule) const {
-  if (!passes_fisher(rule.margins, log_alpha_)) return false;
-  if (plan_.max_negated == 0) return true;
-  // A real rule stays significant when the absence of any rare item is tacked on, which would
-  // repeat it for each. So each item must pass the test among the baskets that meet the rest of
-  // its side.
-  const auto count = [&](Mask kept) { return real(lattice_.subset_count(size_, rule.node, kept)); };
-  for (std::size_t position = 0; position < size_; ++position) {
-    const Mask item = bit(position);
-    const Mask side = (rule.head & item) != 0 ? rule.head : whole_set(size_) ^ rule.head;
-    if (side == item) continue;
-    const Margins within{count(side ^ item), count(side), count(~item), rule.margins.both};
-    if (!passes_fisher(within, log_alpha_)) return false;
-  }
-  return true;
+bool Deriver::is_finding(const Rule& rule, Literals set) {
+  if (has_ties_ && has_tie(search_.source.dictionary(), alphabet_, set, rule.head)) return false;
+  if (search_.test == nullptr) return true;
+  const RuleTest::Verdict verdict = search_.test->judge(
+      set, rule, [&](Mask kept) { return real(lattice_.subset_count(size_, rule.node, kept)); });
+  if (verdict == RuleTest::Verdict::kOnlyBySize) ++only_by_size_;
+  return verdict == RuleTest::Verdict::kPasses;
 }
 
 }  // namespace tallyset::rules

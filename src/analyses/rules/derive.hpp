@@ -1,28 +1,18 @@
 #pragma once
 
+#include <atomic>
 #include <vector>
 
-#include "analyses/rules/lattice.hpp"
-#include "analyses/rules/measures.hpp"
-#include "analyses/rules/rule_plan.hpp"
+#include "analyses/rules/covering.hpp"
 #include "analyses/rules/tasks.hpp"
 #include "sources/worker_readers.hpp"
 
 namespace tallyset::rules {
 
-/// A set of the lattice, split in two.
-struct Rule {
-  Margins margins;
-  Mask head;
-  Node node;
-  std::uint32_t size;
-};
-
 /// Finds the rules of a lattice, one set size after another from size 1 up.
 class Deriver {
  public:
-  Deriver(const Source& source, const RulePlan& plan, const Alphabet& alphabet,
-          const Lattice& lattice, Context& context);
+  Deriver(const RuleSearch& search, const Lattice& lattice);
 
   /// Moves to the next size, once every set of this one has been derived.
   void begin_level(std::size_t size);
@@ -32,6 +22,9 @@ class Deriver {
 
   /// Appends the rules of some sets. Different workers may run at once.
   void derive(Run sets, unsigned worker, std::vector<Rule>& rules);
+
+  /// The rules so far that failed only the test among baskets of one size.
+  [[nodiscard]] Count only_by_size() const { return only_by_size_; }
 
  private:
   struct Head {
@@ -47,8 +40,9 @@ class Deriver {
   void inherit_confidence(Node node, Scratch& scratch) const;
   void derive_set(Node node, Scratch& scratch, std::vector<Rule>& rules);
   [[nodiscard]] bool read_set(Node node, Scratch& scratch);
-  [[nodiscard]] bool is_significant(const Rule& rule) const;
+  [[nodiscard]] bool is_finding(const Rule& rule, Literals set);
 
+  const RuleSearch& search_;
   const RulePlan& plan_;
   const Alphabet& alphabet_;
   const Lattice& lattice_;
@@ -59,7 +53,9 @@ class Deriver {
   std::size_t size_ = 0;
   /// By size, then in lexicographic order. The whole set is among them if it is small enough.
   std::vector<Head> heads_;
-  double log_alpha_ = 0;
+  /// Whether a set can hold two items that the way of reading ties.
+  bool has_ties_;
+  std::atomic<Count> only_by_size_ = 0;
 
   /// For redundancy, at [node * heads + head]: the highest confidence that the set's other
   /// literals, or any subset of them, give to that head. `below` is the same for the size below.

@@ -6,6 +6,7 @@
 
 #include "analyses/rules/tasks.hpp"
 #include "base/tuning.hpp"
+#include "baskets/items.hpp"
 #include "sources/worker_readers.hpp"
 
 namespace tallyset::rules {
@@ -78,7 +79,32 @@ SearchOptions wide_search(const RulePlan& plan) {
   options.min_count = plan.min_count;
   options.max_size = plan.max_size;
   options.without = plan.without;
+  options.without.insert(options.without.end(), plan.set_aside.begin(), plan.set_aside.end());
+  sort_distinct(options.without);
   return options;
+}
+
+/// Adds the sets of one or two items that `options` would give if no item were set aside.
+void add_set_aside(const Source& source, SearchOptions options, const RulePlan& plan,
+                   const Alphabet& alphabet, SetPile& pile, Context& context) {
+  if (plan.set_aside.empty() || options.with.size() > 1) return;
+  options.max_size = 2;
+  options.without = plan.without;
+  SetPile pairs = collect_all(source, options, alphabet, context);
+  pile.take(pairs, context);
+}
+
+SetPile pile_of(const Lattice& lattice) {
+  SetPile pile;
+  std::vector<Literal> set;
+  for (std::size_t size = 1; size < lattice.levels.size(); ++size) {
+    set.resize(size);
+    for (Node node = 0; node < lattice.levels[size].size(); ++node) {
+      lattice.read(node, set);
+      pile.add(set, lattice.levels[size].counts[node]);
+    }
+  }
+  return pile;
 }
 
 SearchOptions narrow_search(const RulePlan& plan) {
@@ -93,7 +119,7 @@ std::size_t narrow_limit(const Source& source, const RulePlan& plan) {
   const Count rarest = source.dictionary().counts()[plan.required.back()];
   const bool rare = rarest <= source.basket_count() / tuning::kRuleRareItemRatio;
   const std::size_t lookups =
-      rare && plan.prune != Prune::kRedundant
+      rare && !plan.drops_redundant()
           ? std::numeric_limits<Node>::max()
           : tuning::kRuleLookupWords / (source.basket_count() / 64 + tuning::kRuleLookupOverhead);
   return lookups >> std::min<std::size_t>(plan.required.size(), 32);
@@ -148,26 +174,30 @@ Lattice gather_lattice(const Source& source, const RulePlan& plan, const Alphabe
     return build_lattice(std::move(pile), source.basket_count(), context);
   };
   if (!plan.required.empty() && plan.required.back() >= alphabet.item_count()) return build({});
-  if (plan.max_negated > 0) {
-    SetPile pile = collect_all(source, wide_search(plan), alphabet, context);
-    add_negated_sets(source, plan, alphabet, pile, context);
-    return build(std::move(pile));
-  }
-  if (!plan.required.empty()) {
+  if (!plan.required.empty() && plan.max_negated == 0) {
     auto pile = collect(source, narrow_search(plan), alphabet, narrow_limit(source, plan), context);
     if (pile) {
+      add_set_aside(source, narrow_search(plan), plan, alphabet, *pile, context);
       add_missing_subsets(source, plan.required, alphabet, *pile, context);
       return build(std::move(*pile));
     }
   }
   SearchOptions options = wide_search(plan);
-  if (plan.prune != Prune::kRedundant)
-    return build(collect_all(source, options, alphabet, context));
-  options.kind = Kind::kFree;
-  options.depth = 1;
-  options.border = Border::kFrequent;
-  return grow_from_generators(build(collect_all(source, options, alphabet, context)), plan.max_then,
-                              plan.max_size, context);
+  SetPile pile;
+  if (plan.drops_redundant()) {
+    options.kind = Kind::kFree;
+    options.depth = 1;
+    options.border = Border::kFrequent;
+    Lattice lattice = grow_from_generators(build(collect_all(source, options, alphabet, context)),
+                                           plan.max_then, plan.max_size, context);
+    if (plan.max_negated == 0 && plan.set_aside.empty()) return lattice;
+    pile = pile_of(lattice);
+  } else {
+    pile = collect_all(source, options, alphabet, context);
+  }
+  add_set_aside(source, wide_search(plan), plan, alphabet, pile, context);
+  if (plan.max_negated > 0) add_negated_sets(source, plan, alphabet, pile, context);
+  return build(std::move(pile));
 }
 
 }  // namespace tallyset::rules

@@ -14,6 +14,7 @@ using Level = Lattice::Level;
 /// Some of a set's literals: bit j stands for the j-th. A lattice holds all 2^k subsets of a set
 /// of k literals, so k stays far below 64.
 using Mask = std::uint64_t;
+inline constexpr std::size_t kMaxRuleSize = 62;
 
 [[nodiscard]] inline Mask whole_set(std::size_t size) { return (Mask{1} << size) - 1; }
 

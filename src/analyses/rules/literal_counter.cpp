@@ -1,12 +1,16 @@
 #include "analyses/rules/literal_counter.hpp"
 
+#include <algorithm>
+
 #include "base/tuning.hpp"
+#include "baskets/items.hpp"
 
 namespace tallyset::rules {
 
 LiteralCounter::LiteralCounter(const Covers& covers, const Alphabet& alphabet, Isa isa)
     : covers_(&covers),
       alphabet_(&alphabet),
+      item_counts_(covers.data().dictionary().counts()),
       intersections_(covers, isa),
       hits_(covers.data().dictionary().size()) {
   const Baskets& rows = covers.data().baskets();
@@ -38,6 +42,29 @@ std::span<const Covers::Word> LiteralCounter::cover(Literals set) {
     for (std::size_t word = 0; word < narrowed_.size(); ++word) narrowed_[word] &= ~others[word];
   }
   return narrowed_;
+}
+
+Count LiteralCounter::count(Literals set) {
+  return list_present(set) ? intersections_.support(present_) : covers_->count(cover(set));
+}
+
+Literals LiteralCounter::likely_partners(Literals set, Count count, Literals choices) {
+  // Sorting one item of a row costs about as much as passing over this many choices.
+  constexpr double kChoicesPerRowItem = 8;
+  const double reading = static_cast<double>(count) * items_per_basket_ * kChoicesPerRowItem;
+  if (reading >= static_cast<double>(choices.size()) || is_negated(choices.back()) ||
+      !list_present(set))
+    return choices;
+  partners_.clear();
+  for (const Covers::Row row : intersections_.rows(present_)) {
+    for (const Item item : covers_->data().baskets()[row]) {
+      if (item < alphabet_->item_count()) partners_.push_back(alphabet_->present(item));
+    }
+  }
+  sort_distinct(partners_);
+  std::erase_if(partners_,
+                [&](Literal each) { return !std::ranges::binary_search(choices, each); });
+  return partners_;
 }
 
 std::span<const Count> LiteralCounter::count_with(Literals set, Count count, Literals extras) {

@@ -21,8 +21,8 @@ constexpr std::array<std::string_view, 19> kMeasureNames{
     "then_support", "confidence",       "lift",       "leverage",          "conviction",
     "zhang",        "jaccard",          "certainty",  "kulczynski",        "chi2",
     "fisher_p",     "fisher_two_sided", "odds_ratio", "mutual_information"};
-constexpr std::array<std::string_view, 4> kPruneNames{"redundant", "derivable", "insignificant",
-                                                      "none"};
+constexpr std::array<std::string_view, 5> kPruneNames{"redundant", "derivable", "insignificant",
+                                                      "none", "covered"};
 
 /// What mlxtend and arules call them.
 constexpr std::array<std::pair<std::string_view, Measure>, 6> kMeasureAliases{{
@@ -113,8 +113,7 @@ double mutual_information(const Margins& m) {
 }
 
 double log_p(Measure measure, const Margins& m) {
-  const statistics::TwoByTwo table{static_cast<Count>(m.total), static_cast<Count>(m.body),
-                                   static_cast<Count>(m.head), static_cast<Count>(m.both)};
+  const statistics::TwoByTwo table = two_by_two(m);
   return measure == Measure::kFisherP ? statistics::log_fisher_greater(table)
                                       : statistics::log_fisher_two_sided(table);
 }

@@ -4,6 +4,7 @@
 
 #include "tallyset/frame.hpp"
 #include "tallyset/rules.hpp"
+#include "theory/tails.hpp"
 
 namespace tallyset::rules {
 
@@ -14,6 +15,17 @@ struct Margins {
   double head;
   double both;
 };
+
+/// What `both` would be if the sides were independent.
+[[nodiscard]] inline double expected_count(const Margins& margins) {
+  return margins.body * margins.head / margins.total;
+}
+
+/// For margins that are counts.
+[[nodiscard]] inline statistics::TwoByTwo two_by_two(const Margins& margins) {
+  return {static_cast<Count>(margins.total), static_cast<Count>(margins.body),
+          static_cast<Count>(margins.head), static_cast<Count>(margins.both)};
+}
 
 [[nodiscard]] inline bool is_count(Measure measure) { return measure <= Measure::kThenCount; }
 /// Whether the measure depends on the number of baskets, so that shares do not determine it.

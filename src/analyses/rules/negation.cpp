@@ -39,10 +39,14 @@ class NegationSearch {
                   SetPile& found) {
     const auto negated = static_cast<std::size_t>(std::ranges::count_if(set, is_negated));
     if (set.size() >= plan_.max_size || negated == plan_.max_negated) return;
+    const auto is_set_aside = [&](Literal each) {
+      return plan_.is_set_aside(alphabet_.item(each));
+    };
+    if (set.size() >= 2 && std::ranges::any_of(set, is_set_aside)) return;
     context_.checkpoint();
     const std::vector<Count> counts = count_with(set, count, choices, negated, worker);
     for (std::size_t at = 0; at < choices.size(); ++at) {
-      if (counts[at] < plan_.min_count) continue;
+      if (counts[at] < plan_.min_count || (set.size() >= 2 && is_set_aside(choices[at]))) continue;
       set.push_back(choices[at]);
       found.add(set, counts[at]);
       add_absent(set, counts[at], choices.subspan(at + 1), worker, found);

@@ -1,64 +1,23 @@
 #include "tallyset/rules.hpp"
 
-#include <array>
+#include <algorithm>
+#include <optional>
 #include <tuple>
+#include <utility>
 
 #include "analyses/rules/derive.hpp"
 #include "analyses/rules/gather.hpp"
+#include "analyses/rules/head_search.hpp"
+#include "analyses/rules/rule_frame.hpp"
 #include "base/frames.hpp"
 #include "base/stopwatch.hpp"
 #include "base/tuning.hpp"
 #include "sets/top_k.hpp"
+#include "tallyset/automatic_threshold.hpp"
 
 namespace tallyset {
 namespace rules {
 namespace {
-
-/// In the order of their columns: bit 0 is the head, bit 1 absence.
-constexpr std::array<const char*, 4> kSideNames{"if", "then", "if_not", "then_not"};
-
-std::array<ItemLists, 4> split_sides(std::span<const Rule> rules, const Lattice& lattice,
-                                     const Alphabet& alphabet, bool negative) {
-  std::size_t literal_count = 0;
-  for (const Rule& rule : rules) literal_count += rule.size;
-  std::array<ItemLists, 4> sides;
-  std::array<std::size_t, 4> ends{};
-  const std::size_t used = negative ? 4 : 2;
-  for (std::size_t side = 0; side < sides.size(); ++side) {
-    sides[side].offsets.resize(rules.size() + 1, 0);
-    if (side < used) sides[side].items.resize(literal_count);
-  }
-  std::vector<Literal> literals;
-  std::vector<Item> items;
-  Mask negated = 0;
-  for (std::size_t row = 0; row < rules.size(); ++row) {
-    const Rule& rule = rules[row];
-    if (row == 0 || rule.node != rules[row - 1].node || rule.size != rules[row - 1].size) {
-      literals.resize(rule.size);
-      items.resize(rule.size);
-      lattice.read(rule.node, literals);
-      negated = 0;
-      for (std::size_t j = 0; j < rule.size; ++j) {
-        items[j] = alphabet.item(literals[j]);
-        negated |= Mask{literals[j] & 1U} << j;
-      }
-    }
-    const Mask body = whole_set(rule.size) ^ rule.head;
-    const std::array<Mask, 4> parts{body & ~negated, rule.head & ~negated, body & negated,
-                                    rule.head & negated};
-    for (std::size_t side = 0; side < used; ++side) {
-      Item* const start = sides[side].items.data();
-      Item* next = start + ends[side];
-      for (Mask left = parts[side]; left != 0; left &= left - 1) {
-        *next++ = items[static_cast<std::size_t>(std::countr_zero(left))];
-      }
-      ends[side] = static_cast<std::size_t>(next - start);
-      sides[side].offsets[row + 1] = ends[side];
-    }
-  }
-  for (std::size_t side = 0; side < used; ++side) sides[side].items.resize(ends[side]);
-  return sides;
-}
 
 struct RankedRule {
   double merit;
@@ -74,36 +33,63 @@ struct IsBetter {
   }
 };
 
-class RuleLister {
+/// Draws rules from the lattice of the frequent sets, which an index can give too.
+class LatticeRules {
  public:
-  RuleLister(const Source& source, const RulePlan& plan, const FrameSink& sink, Context& context)
-      : plan_(plan),
-        out_(sink, context),
-        context_(context),
-        alphabet_(source.dictionary(), plan.min_count),
-        lattice_(gather_lattice(source, plan, alphabet_, context)),
-        deriver_(source, plan, alphabet_, lattice_, context),
-        scratch_(context.threads()) {
+  LatticeRules(const RuleSearch& search, RuleStats& stats)
+      : search_(search),
+        context_(search.context),
+        stats_(stats),
+        lattice_(gather_lattice(search.source, search.plan, search.alphabet, context_)),
+        read_([this](const Rule& rule, std::span<Literal> set) { lattice_.read(rule.node, set); }),
+        deriver_(search, lattice_),
+        scratch_(context_.threads()) {
     for (std::size_t size = 1; size < lattice_.levels.size(); ++size) {
       stats_.sets += lattice_.levels[size].size();
     }
   }
 
-  RuleStats list() {
-    context_.begin_phase("deriving rules");
-    if (plan_.by) {
-      list_ranked(*plan_.by);
-    } else {
-      list_as_found();
-    }
-    out_.finish(make_frame({}));
-    return stats_;
+  /// Calls `send(frame)` as the rules are found, without holding them.
+  template <typename Send>
+  void stream(const Send& send) {
+    for_each_level([&](std::size_t sets, std::size_t run_length) {
+      map_runs_in_order(
+          sets, run_length, context_,
+          [&](Run run, unsigned worker) {
+            return rule_frame(derive(run, worker), read_, {}, search_);
+          },
+          send);
+    });
+    stats_.found = stats_.listed;
+  }
+
+  /// The list reads from this object's lattice.
+  RuleList rank(Measure by) {
+    const RulePlan& plan = search_.plan;
+    const bool covers = plan.prune == Prune::kCovered;
+    TopK<RankedRule, IsBetter> best(covers || plan.is_for_each_head() ? kUnlimited : plan.top, {},
+                                    context_);
+    for_each_level([&](std::size_t sets, std::size_t run_length) {
+      for_each_run(sets, run_length, context_, [&](Run run, unsigned worker) {
+        for (const Rule& rule : derive(run, worker))
+          best.offer({merit(by, rule.margins), rule}, worker);
+      });
+    });
+    context_.begin_phase("sorting rules");
+    const std::vector<RankedRule> ranked = best.take();
+    context_.require_memory(ranked.size() * sizeof(Rule), "sorting the rules");
+    RuleList list{.rules = std::vector<Rule>(ranked.size()), .read = read_};
+    std::ranges::transform(ranked, list.rules.begin(), &RankedRule::rule);
+    if (covers) keep_covering_rules(list, search_);
+    stats_.found = covers ? list.rules.size() : best.offered();
+    return list;
   }
 
  private:
   /// Calls `work(sets in the level, sets for one task)` at each size.
   template <typename Work>
   void for_each_level(const Work& work) {
+    context_.begin_phase("deriving rules");
     std::size_t done = 0;
     for (std::size_t size = 1; size + 1 < lattice_.levels.size(); ++size) {
       context_.set_fraction(static_cast<double>(done) / static_cast<double>(stats_.sets + 1));
@@ -111,6 +97,7 @@ class RuleLister {
       work(lattice_.levels[size].size(), tuning::kRulesPerTask / deriver_.head_count() + 1);
       done += lattice_.levels[size].size();
     }
+    stats_.only_by_size = deriver_.only_by_size();
   }
 
   std::span<const Rule> derive(Run sets, unsigned worker) {
@@ -121,79 +108,75 @@ class RuleLister {
     return scratch_[worker] = std::move(rules);
   }
 
-  [[nodiscard]] Frame make_frame(std::span<const Rule> rules) const {
-    Frame frame;
-    std::array<ItemLists, 4> sides = split_sides(rules, lattice_, alphabet_, plan_.max_negated > 0);
-    for (std::size_t side = 0; side < sides.size(); ++side) {
-      frame.columns.push_back({kSideNames[side], std::move(sides[side])});
-    }
-    Buffer<Margins> margins(rules.size());
-    std::ranges::transform(rules, margins.begin(), &Rule::margins);
-    for (const Measure measure : plan_.measures)
-      frame.columns.push_back(measure_column(measure, margins));
-    return frame;
-  }
-
-  void send(Frame frame) {
-    stats_.listed += frame.size();
-    out_.add(std::move(frame));
-  }
-
-  void list_as_found() {
-    for_each_level([&](std::size_t sets, std::size_t run_length) {
-      map_runs_in_order(
-          sets, run_length, context_,
-          [&](Run run, unsigned worker) { return make_frame(derive(run, worker)); },
-          [&](Frame frame) { send(std::move(frame)); });
-    });
-    stats_.found = stats_.listed;
-  }
-
-  void list_ranked(Measure by) {
-    TopK<RankedRule, IsBetter> best(plan_.top, {}, context_);
-    for_each_level([&](std::size_t sets, std::size_t run_length) {
-      for_each_run(sets, run_length, context_, [&](Run run, unsigned worker) {
-        for (const Rule& rule : derive(run, worker))
-          best.offer({merit(by, rule.margins), rule}, worker);
-      });
-    });
-    stats_.found = best.offered();
-    context_.begin_phase("sorting rules");
-    const std::vector<RankedRule> ranked = best.take();
-    map_runs_in_order(
-        ranked.size(), tuning::kRulesPerTask, context_,
-        [&](Run run, unsigned /*worker*/) {
-          std::vector<Rule> rules;
-          for (std::size_t row = run.first; row < run.end; ++row) rules.push_back(ranked[row].rule);
-          return make_frame(rules);
-        },
-        [&](Frame frame) { send(std::move(frame)); });
-  }
-
-  const RulePlan& plan_;
-  FrameJoiner out_;
+  const RuleSearch& search_;
   Context& context_;
-  Alphabet alphabet_;
+  RuleStats& stats_;
   Lattice lattice_;
+  ReadLiterals read_;
   Deriver deriver_;
   std::vector<std::vector<Rule>> scratch_;
-  RuleStats stats_;
 };
+
+/// Calls `send(frame)` for the rules of `list` that `top` lets through.
+template <typename Send>
+void send_top(RuleList list, const RuleSearch& search, const Send& send) {
+  const RulePlan& plan = search.plan;
+  if (plan.is_for_each_head()) keep_first_of_each_head(list, plan.top);
+  const auto make_frame = [&](Run run, unsigned /*worker*/) {
+    const std::size_t size = run.end - run.first;
+    std::span<const Count> new_counts = list.new_counts;
+    if (!new_counts.empty()) new_counts = new_counts.subspan(run.first, size);
+    return rule_frame(std::span(list.rules).subspan(run.first, size), list.read, new_counts,
+                      search);
+  };
+  map_runs_in_order(
+      plan.is_for_each_head() ? list.rules.size() : std::min(list.rules.size(), plan.top),
+      tuning::kRulesPerTask, search.context, make_frame, send);
+}
 
 }  // namespace
 
 RuleStats run_plan(const Source& source, const RulePlan& plan, const FrameSink& sink,
                    Context& context) {
   Stopwatch watch;
-  RuleLister lister(source, plan, sink, context);
-  const double gathering = watch.lap();
-  RuleStats stats = lister.list();
-  stats.phases = {{"finding sets", gathering}, {"listing rules", watch.lap()}};
-  stats.min_count = plan.min_count;
-  stats.threshold_chosen = plan.threshold_chosen;
-  stats.min_confidence = plan.min_confidence;
-  stats.prune = plan.prune;
-  stats.by = plan.by;
+  RuleStats stats{.min_count = plan.min_count,
+                  .threshold_chosen = plan.threshold_chosen,
+                  .highest_min_count = plan.min_count,
+                  .set_aside = plan.set_aside.size(),
+                  .min_confidence = plan.min_confidence,
+                  .prune = plan.prune,
+                  .by = plan.by};
+  const Alphabet alphabet(source.dictionary(), plan.min_count);
+  std::optional<RuleTest> test;
+  if (plan.is_tested()) {
+    test.emplace(source, plan, alphabet, context);
+    stats.chance = plan.chance;
+  }
+  const RuleSearch search{source, plan, alphabet, test ? &*test : nullptr, context};
+  FrameJoiner out(sink, context);
+  const auto send = [&](Frame frame) {
+    stats.listed += frame.size();
+    out.add(std::move(frame));
+  };
+  if (plan.by_head) {
+    RuleList list = search_by_head(search, stats);
+    stats.phases.push_back({"growing rules", watch.lap()});
+    send_top(std::move(list), search, send);
+  } else {
+    LatticeRules rules(search, stats);
+    stats.phases.push_back({"finding sets", watch.lap()});
+    if (plan.by) {
+      send_top(rules.rank(*plan.by), search, send);
+    } else {
+      rules.stream(send);
+    }
+  }
+  out.finish(rule_frame({}, {}, {}, search));
+  if (!stats.found_all) {
+    stats.found = stats.listed;
+    stats.only_by_size = 0;
+  }
+  stats.phases.push_back({"listing rules", watch.lap()});
   return stats;
 }
 
@@ -201,10 +184,20 @@ RuleStats run_plan(const Source& source, const RulePlan& plan, const FrameSink& 
 
 RuleStats find_rules(const Source& source, const RuleOptions& options, const FrameSink& sink,
                      Context& context) {
-  // Few enough that the rules can be read, and that each rests on a fair number of baskets.
-  constexpr Count kSetBudget = 5000;
-  return rules::run_plan(source, rules::plan_rules(source, options, kSetBudget, context), sink,
-                         context);
+  rules::RulePlan plan = rules::plan_rules(source, options, budgets::kRules.sets, context);
+  if (!plan.threshold_chosen || !plan.is_tested() || options.min_confidence ||
+      plan.min_confidence == 0)
+    return rules::run_plan(source, plan, sink, context);
+  // In a shop of many goods, no true rule may be right half of the time. Then the floor goes.
+  const auto unless_empty = [&](Frame&& frame) {
+    if (frame.size() > 0) sink(std::move(frame));
+  };
+  RuleStats stats = rules::run_plan(source, plan, unless_empty, context);
+  if (stats.listed > 0) return stats;
+  plan.min_confidence = 0;
+  stats = rules::run_plan(source, plan, sink, context);
+  stats.dropped_confidence_floor = true;
+  return stats;
 }
 
 }  // namespace tallyset

@@ -13,6 +13,7 @@ namespace tallyset::rules {
 /// An item or its absence: twice the item's place in label order, plus 1 if absent. Rising
 /// literals are thus in the order in which they are printed.
 using Literal = std::uint32_t;
+using Literals = std::span<const Literal>;
 
 [[nodiscard]] inline bool is_negated(Literal literal) { return (literal & 1U) != 0; }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <compare>
 #include <ostream>
+#include <random>
 
 #include "base/frames.hpp"
 #include "support/oracle.hpp"
@@ -41,14 +42,19 @@ const Values& column(const Frame& frame, const char* name) {
   return std::get<Values>(std::ranges::find(frame.columns, name, &Column::name)->values);
 }
 
-/// What the library lists, in its order.
-inline std::vector<Rule> listed_rules(const Source& source, RuleOptions options,
-                                      unsigned threads = 1) {
+inline Frame listed_frame(const Source& source, RuleOptions options, unsigned threads = 1) {
   options.measures = {Measure::kIfCount, Measure::kThenCount};
   Context context({.threads = threads});
   Frame frame;
   find_rules(
       source, options, [&](Frame&& more) { append_frame(frame, more); }, context);
+  return frame;
+}
+
+/// What the library lists, in its order.
+inline std::vector<Rule> listed_rules(const Source& source, const RuleOptions& options,
+                                      unsigned threads = 1) {
+  const Frame frame = listed_frame(source, options, threads);
   std::vector<Rule> rules;
   for (std::size_t row = 0; row < frame.size(); ++row) {
     const auto items = [&](const char* name) {
@@ -64,7 +70,45 @@ inline std::vector<Rule> listed_rules(const Source& source, RuleOptions options,
   return rules;
 }
 
-/// `options` give a count, a confidence and a pruning mode, and max_negated if negative.
+inline RuleOptions random_options(std::mt19937& random, const Dictionary& dictionary, Prune prune) {
+  const auto one_in = [&](unsigned odds) { return random() % odds == 0; };
+  RuleOptions options;
+  options.threshold.min_count = 1 + random() % 4;
+  options.min_confidence = static_cast<double>(random() % 6) / 5;
+  options.prune = prune;
+  if (prune == Prune::kInsignificant || prune == Prune::kCovered) {
+    options.alpha = one_in(2) ? 0.0503 : 0.901;
+    options.chance = Chance::kIndependent;
+  }
+  if (one_in(4)) options.min_lift = 1 + static_cast<double>(random() % 3) / 4;
+  options.max_then = one_in(2) ? 1 : 1 + random() % 6;
+  if (one_in(4)) options.max_size = 3 + random() % 2;
+  if (one_in(6)) options.min_size = 3;
+  for (Item item = 0; item < dictionary.size(); ++item) {
+    const std::string label(dictionary.label(item));
+    if (one_in(20)) {
+      options.if_items.push_back(label);
+    } else if (one_in(16) && options.then_items.size() < options.max_then) {
+      options.then_items.push_back(label);
+    } else if (one_in(20)) {
+      options.with.push_back(label);
+    } else if (one_in(20)) {
+      options.without.push_back(label);
+    }
+  }
+  return options;
+}
+
+inline double real(Count count) { return static_cast<double>(count); }
+
+inline double choose(Count n, Count k) {
+  double ways = k <= n ? 1 : 0;
+  for (Count i = 0; i < k && k <= n; ++i) ways = ways * real(n - i) / real(i + 1);
+  return ways;
+}
+
+/// `options` give a count, a confidence and a pruning mode, and max_negated if negative. Chance
+/// is that of independent items.
 class RuleTruth {
  public:
   RuleTruth(const Dataset& data, const RuleOptions& options)
@@ -93,15 +137,19 @@ class RuleTruth {
     return rules;
   }
 
- private:
-  static double real(Count count) { return static_cast<double>(count); }
-
-  static double choose(Count n, Count k) {
-    double ways = k <= n ? 1 : 0;
-    for (Count i = 0; i < k && k <= n; ++i) ways = ways * real(n - i) / real(i + 1);
-    return ways;
+  /// What a p-value may be in a rule of `size` items.
+  [[nodiscard]] double level(std::size_t size) const {
+    double heads = 0;
+    double signs = 0;
+    for (Mask part = 0; part < Mask{1} << size; ++part) {
+      if (part != 0 && size_of(part) < size && size_of(part) <= options_.max_then) ++heads;
+      if (size_of(part) <= options_.max_negated.value_or(0)) ++signs;
+    }
+    return options_.alpha.value_or(0.05) / real(Count{1} << (size - 1)) /
+           (choose(size_of(usable_), size) * heads * signs);
   }
 
+ private:
   [[nodiscard]] Count count(Side side) const { return truth_.cell(side.present, side.absent); }
 
   [[nodiscard]] Mask named(const std::vector<std::string>& labels) const {
@@ -124,7 +172,7 @@ class RuleTruth {
 
   [[nodiscard]] bool survives(const Rule& rule) const {
     if (options_.prune == Prune::kRedundant) return !is_redundant(rule);
-    if (options_.prune == Prune::kInsignificant) return is_significant(rule);
+    if (options_.prune == Prune::kInsignificant) return !is_redundant(rule) && is_significant(rule);
     return options_.prune == Prune::kNone ||
            !truth_.bounds((rule.body + rule.head).items(), kUnlimited).exact();
   }
@@ -151,18 +199,10 @@ class RuleTruth {
   }
 
   [[nodiscard]] bool is_significant(const Rule& rule) const {
-    const std::size_t size = size_of((rule.body + rule.head).items());
-    double heads = 0;
-    double signs = 0;
-    for (Mask part = 0; part < Mask{1} << size; ++part) {
-      if (part != 0 && size_of(part) < size && size_of(part) <= options_.max_then) ++heads;
-      if (size_of(part) <= options_.max_negated.value_or(0)) ++signs;
-    }
-    const double level = options_.alpha.value_or(0.05) / real(Count{1} << (size - 1)) /
-                         (choose(size_of(usable_), size) * heads * signs);
+    const double level = this->level(size_of((rule.body + rule.head).items()));
     for (const auto& [side, other] :
          {std::pair(rule.body, rule.head), std::pair(rule.head, rule.body)}) {
-      for (Mask item = 1; options_.negative && item <= side.items(); item <<= 1U) {
+      for (Mask item = 1; item <= side.items(); item <<= 1U) {
         if ((side.items() & item) != 0 && fisher(side.only(~item), side.only(item), other) > level)
           return false;
       }

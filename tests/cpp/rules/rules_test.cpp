@@ -15,32 +15,6 @@ std::vector<Rule> sorted(std::vector<Rule> rules) {
   return rules;
 }
 
-RuleOptions random_options(std::mt19937& random, const Dictionary& dictionary, Prune prune) {
-  const auto one_in = [&](unsigned odds) { return random() % odds == 0; };
-  RuleOptions options;
-  options.threshold.min_count = 1 + random() % 4;
-  options.min_confidence = static_cast<double>(random() % 6) / 5;
-  options.prune = prune;
-  if (prune == Prune::kInsignificant) options.alpha = one_in(2) ? 0.0503 : 0.901;
-  if (one_in(4)) options.min_lift = 1 + static_cast<double>(random() % 3) / 4;
-  options.max_then = one_in(2) ? 1 : 1 + random() % 6;
-  if (one_in(4)) options.max_size = 3 + random() % 2;
-  if (one_in(6)) options.min_size = 3;
-  for (Item item = 0; item < dictionary.size(); ++item) {
-    const std::string label(dictionary.label(item));
-    if (one_in(20)) {
-      options.if_items.push_back(label);
-    } else if (one_in(16) && options.then_items.size() < options.max_then) {
-      options.then_items.push_back(label);
-    } else if (one_in(20)) {
-      options.with.push_back(label);
-    } else if (one_in(20)) {
-      options.without.push_back(label);
-    }
-  }
-  return options;
-}
-
 class EveryPruning : public testing::TestWithParam<Prune> {};
 
 INSTANTIATE_TEST_SUITE_P(Rules, EveryPruning,
