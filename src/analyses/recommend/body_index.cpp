@@ -87,10 +87,11 @@ BodyIndex::BodyIndex(const ItemLists& bodies, ItemSpan heads, std::size_t item_c
                     static_cast<std::uint32_t>(entries_.size())});
 }
 
-BodyIndex::Search::Search(const BodyIndex& index, std::size_t top)
-    : index_(index), top_(top), bars_(index.root_of_.size(), kNoRank) {}
+BodyIndex::Search::Search(const BodyIndex& index)
+    : index_(index), bars_(index.root_of_.size(), kNoRank) {}
 
-std::span<const Rank> BodyIndex::Search::run(ItemSpan basket) {
+std::span<const Rank> BodyIndex::Search::run(ItemSpan basket, std::size_t top) {
+  top_ = top;
   roots_.clear();
   wanted_heads_ = ~std::uint64_t{0};
   for (const Item item : basket) {

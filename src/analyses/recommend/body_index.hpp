@@ -23,18 +23,18 @@ class BodyIndex {
   /// One thread's searches.
   class Search {
    public:
-    /// `top` is at least 1.
-    Search(const BodyIndex& index, std::size_t top);
+    explicit Search(const BodyIndex& index);
 
-    /// The best rule for each of the `top` best heads outside `basket`, best first.
-    std::span<const Rank> run(ItemSpan basket);
+    /// The best rule for each of the `top` best heads outside `basket`, best first. `top` is at
+    /// least 1.
+    std::span<const Rank> run(ItemSpan basket, std::size_t top);
 
    private:
     void visit(std::uint32_t node);
     void offer(Rank rank, Item head);
 
     const BodyIndex& index_;
-    std::size_t top_;
+    std::size_t top_ = 1;
     /// For each item: 0 if the basket holds it, else 1 more than the best rank that suggests it.
     std::vector<Rank> bars_;
     std::vector<Item> suggested_;
