@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "analyses/check/recount.hpp"
 #include "base/tuning.hpp"
 #include "baskets/rows.hpp"
 #include "tallyset/check.hpp"
@@ -35,7 +36,7 @@ std::vector<Match> match_items(const Recommender& recommender, const Dictionary&
   std::vector<Match> matches;
   for (Item item = 0; item < other.size(); ++item) {
     const std::string_view key = other.key(item);
-    const std::optional<Item> known = recommender.dictionary().find_key(key);
+    const std::optional<Item> known = check::find_by_key(recommender.dictionary(), key);
     matches.push_back({known.value_or(kUnseen), XXH3_64bits(key.data(), key.size()),
                        other.is_tag(item),
                        recommender.may_suggest(known) && (known || !other.is_tag(item))});

@@ -16,6 +16,11 @@ constexpr std::size_t kMostTableItems = 16;
 
 }  // namespace
 
+std::optional<Item> find_by_key(const Dictionary& dictionary, std::string_view key) {
+  const std::optional<Item> item = dictionary.find(key);
+  return item && dictionary.key(*item) == key ? item : std::nullopt;
+}
+
 Condition Condition::with(const Condition& more) const {
   Condition both = *this;
   both.present.insert(both.present.end(), more.present.begin(), more.present.end());
@@ -34,7 +39,7 @@ Condition Recounter::translate(ItemSpan present, ItemSpan absent) const {
   Condition condition;
   const auto add_known = [&](ItemSpan items, std::vector<Item>& known) {
     for (const Item item : items) {
-      if (const auto same = other_.dictionary().find_key(dictionary_.key(item))) {
+      if (const auto same = find_by_key(other_.dictionary(), dictionary_.key(item))) {
         known.push_back(*same);
       }
     }

@@ -3,12 +3,16 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "analyses/chance/size_model.hpp"
 #include "tallyset/source.hpp"
 
 namespace tallyset::check {
+
+/// Unlike Dictionary::find, it never takes `key` for a name.
+std::optional<Item> find_by_key(const Dictionary& dictionary, std::string_view key);
 
 /// A count, or nothing where an index does not determine it.
 using Known = std::optional<Count>;

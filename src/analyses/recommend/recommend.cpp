@@ -42,7 +42,7 @@ rules::RulePlan plan_suggestions(const Source& source, RuleOptions options, bool
   options.min_confidence = options.min_confidence.value_or(0);
   options.by = options.by.value_or(Measure::kConfidence);
   options.prune = options.prune.value_or(Prune::kRedundant);
-  return rules::plan_rules(source, options, budgets::kRecommend, context);
+  return rules::plan_rules(source, options, budgets::kRecommend.sets, context);
 }
 
 /// A tag describes a basket and cannot be put in one, so it is a head only on request.
