@@ -174,21 +174,38 @@ Evidence::Evidence(const Source& source, std::span<const char> usable, Count min
 }
 
 double Evidence::count(Item one, Item other) const {
-  const auto [partner, item] = std::minmax(one, other);
+  const Item commoner = std::min(one, other);
+  double both = 0;
+  count(std::max(one, other), {&commoner, 1}, &both);
+  return both;
+}
+
+void Evidence::count(Item item, ItemSpan others, double* counts) const {
   const ItemSpan partners = pairs_.partners[item];
-  // Partners are distinct and fall from below `item`, so only so many can precede and follow one.
-  // In a full list that leaves a single place.
-  std::size_t place = partners.size() - std::min<std::size_t>(partners.size(), partner + 1);
-  const std::size_t end = std::min<std::size_t>(partners.size(), item - partner);
-  if (place < end) {
-    for (std::size_t left = end - place; left > 1; left -= left / 2) {
-      place += partners[place + left / 2] >= partner ? left / 2 : 0;
+  const Count* const known = pairs_.counts.data() + pairs_.partners.offsets[item];
+  const std::size_t size = partners.size();
+  // The binary searches go in step, so that their loads overlap.
+  constexpr std::size_t kAtOnce = 16;
+  for (std::size_t first = 0; first < others.size(); first += kAtOnce) {
+    const ItemSpan wanted = others.subspan(first, std::min(kAtOnce, others.size() - first));
+    // Partners are distinct and fall from below `item`. So one is at most as far from the end of
+    // the list as its number, and nearer by at most the number of items that the list lacks.
+    const std::size_t width = std::min({size, item - size + 1, std::size_t{wanted.back()} + 1});
+    std::array<std::size_t, kAtOnce> places{};
+    for (std::size_t at = 0; at < wanted.size(); ++at) {
+      places[at] = size - std::clamp(std::size_t{wanted[at]} + 1, width, size);
     }
-    if (partners[place] == partner) {
-      return in_baskets(pairs_.counts[pairs_.partners.offsets[item] + place]);
+    for (std::size_t left = width; left > 1; left -= left / 2) {
+      for (std::size_t at = 0; at < wanted.size(); ++at) {
+        places[at] += left / 2 * static_cast<std::size_t>(partners[places[at] + left / 2] >= wanted[at]);
+      }
+    }
+    for (std::size_t at = 0; at < wanted.size(); ++at) {
+      const bool found = size > 0 && partners[places[at]] == wanted[at];
+      counts[first + at] = found ? in_baskets(known[places[at]])
+                                 : std::min(expected(item, wanted[at]), in_baskets(min_count_ - 1));
     }
   }
-  return min_count_ == 1 ? 0 : std::min(expected(one, other), in_baskets(min_count_ - 1));
 }
 
 std::vector<double> Evidence::count(std::span<const SmallSet> triples) const {

@@ -44,6 +44,9 @@ class Evidence {
   }
   /// A pair below the threshold counts as expected, as far as the threshold allows.
   [[nodiscard]] double count(Item one, Item other) const;
+  /// Writes the same for `item` with each of `others`, which rise and stay below it. It is several
+  /// times as fast.
+  void count(Item item, ItemSpan others, double* counts) const;
   /// The least count that is known to be one.
   [[nodiscard]] double floor() const { return static_cast<double>(min_count_) * unit_; }
 

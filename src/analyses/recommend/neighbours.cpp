@@ -9,9 +9,9 @@ namespace {
 
 /// An item's regression costs the square of its neighbours, and more than this many add little. A
 /// rare item has fewer, since it has few baskets to tell them apart by.
-constexpr double kMostNeighbours = 48;
-constexpr double kFewestNeighbours = 6;
-constexpr double kNeighboursPerBasket = 2;
+constexpr double kMostNeighbours = 64;
+constexpr double kFewestNeighbours = 8;
+constexpr double kNeighboursPerBasket = 1;
 
 /// Only common items can be seen to avoid each other, and only these many are tried.
 constexpr std::size_t kAvoidableItems = 128;

@@ -14,8 +14,11 @@ namespace {
 constexpr int kMostRounds = 20;
 constexpr double kSettled = 1e-4;
 
-/// A body of two must beat its items by this many standard deviations, since many are tried.
-constexpr double kPairDeviations = 3;
+/// Each weight loses what this many standard deviations of noise would give it.
+constexpr double kLasso = 0.5;
+
+/// A body of two must beat its items by this many standard deviations.
+constexpr double kPairDeviations = 2;
 /// The regression has already given its items, and those that come with them, a part of its excess.
 constexpr double kPairShare = 0.5;
 
@@ -54,9 +57,9 @@ class Regression {
       const Item item = neighbours[row];
       with_head_[row] = evidence_.count(item, head);
       const double share = evidence_.count(item) / evidence_.total();
+      evidence_.count(item, neighbours.first(row), &counts_[row * size]);
       for (std::size_t column = 0; column < row; ++column) {
-        const double count = counts_[row * size + column] =
-            evidence_.count(item, neighbours[column]);
+        const double count = counts_[row * size + column];
         covariances_[row * size + column] = covariances_[column * size + row] =
             count - share * evidence_.count(neighbours[column]);
       }
@@ -72,7 +75,7 @@ class Regression {
     penalties_.resize(size);
     for (std::size_t at = 0; at < size; ++at) {
       residuals_[at] = covariance_with_head(at);
-      penalties_[at] = noise(evidence_, neighbours_[at], head_);
+      penalties_[at] = kLasso * noise(evidence_, neighbours_[at], head_);
     }
     for (int round = 0; round < kMostRounds; ++round) {
       if (descend() < kSettled) break;

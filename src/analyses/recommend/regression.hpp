@@ -19,8 +19,8 @@ struct Term {
 
 /// Learns how the chance of each item depends on the rest of a basket.
 ///
-/// Each item is regressed on its neighbours, with a ridge and a lasso of one standard deviation of
-/// noise. So items that say the same share their weight, and independent evidence adds up. That is
+/// Each item is regressed on its neighbours, with a ridge, and a lasso that follows the noise.
+/// So items that say the same share their weight, and independent evidence adds up. That is
 /// EASE (Steck, 2019) on a sparse graph, at a cost that follows the pairs that occur.
 ///
 /// The exact solution for all items at once is one symmetric matrix, each column divided by its
