@@ -1,0 +1,72 @@
+#include "commands/checking.hpp"
+
+#include <algorithm>
+
+namespace tallyset {
+
+bool knows_any(const Dictionary& known, const Dictionary& given) {
+  for (Item item = 0; item < given.size(); ++item) {
+    if (known.find(given.key(item))) return true;
+  }
+  return false;
+}
+
+void Checking::declare(OptionTable& table) {
+  table
+      .add("check", "DATA", path_,
+           "Other baskets to measure the result on again, laid out like the source, or an index of "
+           "them. {@check-where} and {@check-share} keep back some of the source for that instead.")
+      .as(ValueType::kData);
+}
+
+const Source* Checking::source(Run& run) {
+  if (other_) return other_.get();
+  if (path_ == "-" && std::ranges::count(input_.paths, "-") != 0) {
+    throw UsageError("standard input cannot hold both the source and the check data");
+  }
+  const OpenedSource& opened = run.opened();
+  if (!run.given("check")) {
+    if (opened.read.kept_back) other_ = make_source(opened.read.kept_back);
+    return other_.get();
+  }
+  if (opened.read.kept_back) {
+    throw UsageError(compose("give {@check}, {@check-where} or {@check-share}, and only one"));
+  }
+  if (const OpenedSource* const supplied = run.supplied("check")) {
+    other_ = supplied->source;
+  } else {
+    ReadOptions alike = with_settings(input_.reading, opened.source->settings(), Reuse::kOtherData);
+    if (opened.read.data) alike.layout = opened.read.report.layout;
+    const OpenedSource other = open_source({&path_, 1}, alike, run.context());
+    for (const Message& warning : other.read.report.warnings) run.warn("warning: " + warning);
+    other_ = other.source;
+  }
+  if (other_->basket_count() == 0) throw DataError("the check data holds no baskets");
+  if (!knows_any(opened.source->dictionary(), other_->dictionary())) {
+    run.warn("warning: the check data has no item in common with the source");
+  }
+  return other_.get();
+}
+
+void Checking::begin(Run& run, bool by_entropy) {
+  if (const Source* const other = source(run)) {
+    checker_.emplace(Findings{run.source().dictionary(), run.source().basket_count(), by_entropy},
+                     *other, run.context());
+  }
+}
+
+void Checking::add_columns(Frame& findings) {
+  if (checker_) checker_->add_columns(findings);
+}
+
+Message Checking::finish(Run& run) const {
+  if (!checker_) return {};
+  const CheckTally& tally = checker_->tally();
+  run.fact("checked", Fact::Group{{{"baskets", tally.baskets},
+                                   {"held", tally.held},
+                                   {"failed", tally.failed},
+                                   {"open", tally.open}}});
+  return "; " + tally.text();
+}
+
+}  // namespace tallyset
