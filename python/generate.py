@@ -61,10 +61,11 @@ SHAPES = {
         doc="One formula gives an Answer. Several give Answers, and are counted on all threads.",
     ),
     "recommend": Shape(
-        "Recommendations",
+        "Recommendations | HitRates",
         ("source: Input", "baskets: Input = None"),
         defaults={"top": "5"},
-        doc="top=None gives every suggestion. A `Recommender` can be used again.",
+        doc="top=None gives every suggestion, and a check without baskets gives HitRates. A "
+        "`Recommender` can be used again.",
     ),
     "report": Shape("Report"),
     "rules": listing("Rules"),
@@ -218,6 +219,7 @@ class Options(InputOptions, total=False):
 
 def commands_module(commands: list[Command]) -> str:
     results = {shape.result for shape in SHAPES.values()} - {"Index", "dict[str, Any]"}
+    results.remove(SHAPES["recommend"].result)
     names = "".join(f"    {name},\n" for name in sorted({"Answer", *results}))
     head = f'''"""A function for each command.\n\n{NOTICE}\n"""
 
@@ -227,6 +229,7 @@ from typing import Any, Literal, Unpack, overload
 from tallyset import _keywords, _run
 from tallyset._keywords import Options
 from tallyset._options import Depth, FilePath, Input, Labels, Share
+from tallyset._recommender import HitRates, Recommendations
 from tallyset._results import (\n{names})
 from tallyset._source import Index'''
     return "\n\n\n".join([head, *(command.function() for command in commands)]) + "\n"

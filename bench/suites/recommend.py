@@ -44,7 +44,9 @@ def read_baskets(path: Path, columns: tuple[str, ...] = ()) -> list[Basket]:
         if columns:
             orders: dict[tuple[str, ...], Basket] = {}
             for row in csv.DictReader(file):
-                orders.setdefault(tuple(row[id] for id in columns[:-1]), []).append(row[columns[-1]])
+                orders.setdefault(tuple(row[id] for id in columns[:-1]), []).append(
+                    row[columns[-1]]
+                )
             rows = list(orders.values())
         else:
             rows = list(csv.reader(file) if path.suffix == ".csv" else map(str.split, file))
@@ -188,8 +190,8 @@ def speed(bench: Bench) -> None:
     table = bench.table(
         "Building a recommender and serving baskets",
         f"{SERVED:,} baskets on one thread. tallyset reads files and writes CSV, and knows every "
-        f"item. EASE starts from lists and knows the {MATRIX_ITEMS} commonest. The last columns are "
-        "the median times for one basket from Python.",
+        f"item. EASE starts from lists and knows the {MATRIX_ITEMS} commonest. The last columns "
+        "are the median times for one basket from Python.",
     )
     for case, baskets in inputs(bench, "speed", ["retail.dat"]):
         early, carts = baskets[:-SERVED], baskets[-SERVED:]

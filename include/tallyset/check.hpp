@@ -34,7 +34,8 @@ struct CheckTally {
 struct Findings {
   Dictionary dictionary;
   Count basket_count = 0;
-  /// They are dependences by the entropy test, so chance is what a set's subsets lead one to expect.
+  /// They are dependences by the entropy test, so chance is what a set's subsets lead one to
+  /// expect.
   bool by_entropy = false;
 };
 
@@ -43,10 +44,10 @@ struct Findings {
 ///     rules (`if`, `then`)       check_count, check_confidence, check_lift
 ///     sets (`items`, `expected`) check_count, check_expected
 ///
-/// A frame with `all` holds bundles, which count the baskets with two or more of their items. Sets
-/// with `expected_for_size` also gain check_expected_for_size, and any finding with that column must
-/// beat basket size again. Each gains check_result: "held", "failed" or "open". Where an index does
-/// not determine a value, it is null.
+/// A frame with `pair_count` holds bundles, which count the baskets with two or more of their items
+/// and also gain check_pair_lift. Sets with `expected_for_size` gain check_expected_for_size, and
+/// any finding with that column must beat basket size again. Each gains check_result: "held",
+/// "failed" or "open". Where an index does not determine a value, it is null.
 class Checker {
  public:
   /// `other` and the context must outlive it. Throws DataError when `other` has no basket.
@@ -80,12 +81,13 @@ struct HitRates {
 
   /// One record: baskets, hit_rate, best_seller_hit_rate and coverage (of the items).
   [[nodiscard]] Frame frame() const;
+  [[nodiscard]] std::string text() const;
 };
 
 /// The hidden item depends on the basket's items alone, and equal baskets hide their items in
 /// turn, so the order of the baskets makes no difference. Throws DataError when no basket has an
-/// item to hide.
-HitRates measure_hits(const Recommender& recommender, const Dataset& other, std::size_t top,
+/// item to hide, and UsageError when `other` is an index without its data.
+HitRates measure_hits(const Recommender& recommender, const Source& other, std::size_t top,
                       Context& context);
 
 }  // namespace tallyset

@@ -42,6 +42,7 @@ void bind_all(nb::module_& module) {
   bind_input(module);
   bind_commands(module);
   bind_spark(module);
+  bind_check(module);
   bind_recommender(module);
   bind_mlxtend(module);
 }

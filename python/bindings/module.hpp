@@ -14,6 +14,7 @@ void bind_source(nb::module_& module);
 void bind_input(nb::module_& module);
 void bind_commands(nb::module_& module);
 void bind_spark(nb::module_& module);
+void bind_check(nb::module_& module);
 void bind_recommender(nb::module_& module);
 void bind_mlxtend(nb::module_& module);
 

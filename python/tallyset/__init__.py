@@ -27,7 +27,7 @@ from tallyset._core import __version__
 from tallyset._errors import DataError, DataWarning, Error, LimitError, UsageError
 from tallyset._keywords import Options, ReadOptions
 from tallyset._options import JobOptions
-from tallyset._recommender import Recommender
+from tallyset._recommender import HitRates, Recommendations, Recommender, Suggestion
 from tallyset._records import Records
 from tallyset._results import (
     Answer,
@@ -35,7 +35,6 @@ from tallyset._results import (
     Dependences,
     Explanation,
     Itemsets,
-    Recommendations,
     Report,
     Rules,
     Sizes,
@@ -52,6 +51,7 @@ __all__ = [
     "Dependences",
     "Error",
     "Explanation",
+    "HitRates",
     "Index",
     "Itemsets",
     "JobOptions",
@@ -65,6 +65,7 @@ __all__ = [
     "Rules",
     "Sizes",
     "Source",
+    "Suggestion",
     "Table",
     "UsageError",
     "__version__",

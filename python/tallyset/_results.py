@@ -3,7 +3,7 @@
 import html
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, Self, Unpack
 
 from tallyset import _core
 from tallyset._errors import UsageError
@@ -11,7 +11,7 @@ from tallyset._job import Job
 from tallyset._keywords import InputOptions
 from tallyset._options import FilePath, Input, Label, check_keywords
 from tallyset._records import Records
-from tallyset._source import Source, load
+from tallyset._source import Source, layout_of, load, load_other
 
 
 def _counted(number: int, noun: str) -> str:
@@ -101,6 +101,29 @@ class _Findings(Records):
     found = 0
     """How many met the request, before `top`."""
     stats: dict[str, Any]
+    checked: dict[str, int] | None = None
+    """After a check: the other `baskets`, and the findings that `held`, `failed` or are `open`."""
+    check_summary = ""
+    """The same in words."""
+    _found = ""
+    _source: Source
+
+    def check(self, source: Input, **options: Unpack[InputOptions]) -> Self:
+        """A copy with the check_ columns, which measure each finding again on other baskets.
+
+        Args:
+            source: Data in any form, which is read as the first was, or an index.
+        """
+        check_keywords(options, InputOptions.__optional_keys__)
+        by_entropy = getattr(self, "test", None) == "entropy"
+        with Job(options) as job:
+            other = load_other(source, options, job, self._source, layout_of(self._source))
+            native, checked, text = _core.check_records(
+                self._native, self._source.baskets, by_entropy, other._native, job
+            )
+        found = self._found.removesuffix(f"; {self.check_summary}")
+        own = {"checked": checked, "check_summary": text, "_found": f"{found}; {text}"}
+        return type(self)(native, {**vars(self), "_native": native, **own})
 
     def _at_threshold(self) -> str:
         if self.min_count is None:
@@ -116,26 +139,6 @@ class Rules(_Findings):
     prune: str
     hint: str | None = None
     """Why nothing was found."""
-
-
-class Recommendations(_Findings):
-    """The columns basket (from 1), rank (from 1), item and if, and the rule's measures."""
-
-    unknown: tuple[Label, ...] = ()
-    """The baskets' items that the source does not know. They suggest nothing."""
-    _baskets: Source | None
-
-    @property
-    def basket_ids(self) -> list[Any]:
-        """The id of each row's basket."""
-        if self._baskets is None:
-            raise UsageError("these suggestions are for single items, which the column if names")
-        return self._baskets._ids([basket - 1 for basket in self["basket"]])
-
-    @property
-    def summary(self) -> str:
-        unknown = f"; {_counted(len(self.unknown), 'unknown item')}" if self.unknown else ""
-        return _counted(len(self), "suggestion") + self._at_threshold() + unknown
 
 
 class Dependences(_Findings):

@@ -16,7 +16,7 @@ from tallyset._input import Opened
 from tallyset._job import Job
 from tallyset._keywords import DATA_KEYWORDS
 from tallyset._options import JobOptions, check_keywords
-from tallyset._recommender import Recommender
+from tallyset._recommender import HitRates, Recommendations, Recommender
 from tallyset._records import Records
 from tallyset._results import (
     Answer,
@@ -24,13 +24,12 @@ from tallyset._results import (
     Dependences,
     Explanation,
     Itemsets,
-    Recommendations,
     Report,
     Rules,
     Sizes,
     Table,
 )
-from tallyset._source import Index, Source, load, printable, working_on
+from tallyset._source import Index, Source, layout_of, load_other, printable, working_on
 
 Arguments: TypeAlias = Mapping[str, Any]
 Result = TypeVar("Result", bound=Records)
@@ -61,7 +60,8 @@ def _calling(name: str, arguments: Arguments) -> Iterator[tuple[_core.Call, Any,
         call.supply("source", source._native)
         for keyword, option in DATA_KEYWORDS.items():
             if arguments.get(keyword) is not None:
-                call.supply(option, load(arguments[keyword], {}, job, like=source)._native)
+                other = load_other(arguments[keyword], {}, job, source, layout_of(source))
+                call.supply(option, other._native)
         yield call, source, job
 
 
@@ -164,19 +164,24 @@ def info(arguments: Arguments) -> dict[str, Any]:
     return facts
 
 
-def recommend(arguments: Arguments) -> Recommendations:
+def recommend(arguments: Arguments) -> Recommendations | HitRates:
     baskets = arguments["baskets"]
     options = {**arguments, **arguments["options"]}
     for name in ("source", "baskets", "top", "options"):
         del options[name]
-    if baskets is None and options["max_size"] is None:
-        options["max_size"] = 2
     names = set(JobOptions.__optional_keys__)
     if isinstance(baskets, str | os.PathLike):
         names |= {"separator", "encoding"}
     shared: Any = {name: options.get(name) for name in names}
     recommender = Recommender(arguments["source"], **options)
-    return recommender.recommend(baskets, top=arguments["top"], **shared)
+    job_options: Any = {name: options.get(name) for name in JobOptions.__optional_keys__}
+    top = arguments["top"]
+    checked = None if recommender._other is None else recommender.check(top=top, **job_options)
+    if baskets is None and checked is not None:
+        return checked
+    suggestions = recommender.recommend(baskets, top=top, **shared)
+    suggestions.checked = checked
+    return suggestions
 
 
 def report(arguments: Arguments) -> Report:

@@ -167,6 +167,21 @@ def load(
     return Dataset(opened)
 
 
+def layout_of(source: Source) -> str | None:
+    """How the source was read. An index has that among its settings instead."""
+    return str(source._native.layout()) if source._native.has_data() else None
+
+
+def load_other(
+    source: Input, options: Mapping[str, Any], job: _core.Job, like: Source, layout: str | None
+) -> Source:
+    """Other baskets, which are read as `like` was."""
+    if isinstance(source, str | os.PathLike) and not options.keys() & {"layout", "id", "item"}:
+        # A few lines alone often leave their layout in doubt.
+        options = {**options, "layout": layout}
+    return load(source, options, job, like)
+
+
 @contextmanager
 def working_on(source: Input, arguments: Mapping[str, Any]) -> Iterator[tuple[Source, _core.Job]]:
     """Starts a command, whose own keywords and `options` are in `arguments`."""

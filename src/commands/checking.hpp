@@ -12,6 +12,9 @@ namespace tallyset {
 /// Whether the two have an item in common.
 bool knows_any(const Dictionary& known, const Dictionary& given);
 
+/// The baskets that reading kept back, or null.
+std::shared_ptr<const Source> kept_back(const OpenedSource& opened);
+
 /// What `check`, `check-where` and `check-share` add to a command. Without them it does nothing.
 class Checking {
  public:
@@ -28,7 +31,8 @@ class Checking {
   void begin(Run& run, bool by_entropy = false);
   /// Takes findings with all of their columns.
   void add_columns(Frame& findings);
-  /// Records the fact "checked", and gives the summary's end: "; on 600 other baskets, ...".
+  /// Records the facts "checked" and "check_summary", and gives the summary's end: "; on 600 other
+  /// baskets, ...".
   Message finish(Run& run) const;
 
  private:

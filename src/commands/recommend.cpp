@@ -2,21 +2,17 @@
 
 #include <algorithm>
 #include <exception>
+#include <optional>
 
 #include "base/text.hpp"
+#include "commands/checking.hpp"
+#include "commands/recommend_options.hpp"
 #include "commands/rule_search.hpp"
 #include "commands/shared_options.hpp"
 #include "platform/input_file.hpp"
 
 namespace tallyset {
 namespace {
-
-bool knows_any(const Dictionary& known, const Dictionary& given) {
-  for (Item item = 0; item < given.size(); ++item) {
-    if (known.find(given.label(item))) return true;
-  }
-  return false;
-}
 
 /// Reads the baskets as the source was read. Where the source has columns, the file may also be a
 /// plain list of baskets.
@@ -74,16 +70,31 @@ void label_suggestions(Frame& frame, std::span<const IdColumn> ids) {
   frame.columns.insert(frame.columns.begin() + 1, Column{"id", std::move(names)});
 }
 
+/// The summary's first part.
+Message note_model(Run& run, const Recommender& recommender) {
+  const RuleStats& stats = recommender.stats();
+  const std::string rules = count_of(stats.found, "rule");
+  if (!recommender.ranks_by_score()) return note_rule_search(run, stats) + "; " + rules;
+  run.add_stats({.phases = stats.phases});
+  const Message text = "a score from " + rules;
+  if (stats.min_count == 1) return text;
+  return run.note_threshold(stats.min_count, run.source().basket_count()) + "; " + text;
+}
+
 class RecommendCommand final : public Command {
  public:
   void declare(Description& description) override {
     description.paragraphs = {
-        "For each basket, lists the items that it does not hold and that the rules of the source "
-        "make likeliest, each with the rule that suggested it. Without {@baskets}, it lists what "
-        "goes with each single item."};
+        "For each basket, lists the likeliest items that it does not hold, each with a rule as its "
+        "reason. They are ranked by a score that weighs all the evidence in the basket, and a "
+        "best-seller that needs no reason has nothing under 'if'. With a threshold, an index, "
+        "{@by} or a filter for rules, each item's best rule ranks it instead.",
+        "Without {@baskets}, it lists what goes with each single item. With {@check}, it then "
+        "says instead how often it finds an item that is hidden in each of the other baskets."};
     description.examples = {
+        {"history.csv --baskets carts.csv --top 3", "Three suggestions for each cart."},
         {"history.csv", "What buyers of each item also take."},
-        {"shop.tally --baskets carts.csv --top 3", "Three suggestions for each cart."}};
+        {"history.csv --check-share 20%", "How good the suggestions are."}};
     add_source(description);
     OptionTable& table = description.options;
     table
@@ -92,51 +103,85 @@ class RecommendCommand final : public Command {
              "input.")
         .as(ValueType::kData);
     table.add("top", "K", top_, "Suggestions for each basket. Default: 5.");
-    add_rule_options(table, options_);
+    add_recommender_options(table, options_, ranking_);
+    checking_.declare(table);
   }
 
   void check(const OptionTable& options) override {
     check_threshold(options_.threshold);
-    if (baskets_ == "-" && std::ranges::count(input.paths, "-") != 0) {
-      throw UsageError("standard input cannot hold both the source and the baskets");
+    const bool is_taken = std::ranges::count(input.paths, "-") != 0 ||
+                          std::ranges::count(options.find("check")->held(), "-") != 0;
+    if (baskets_ == "-" && is_taken) {
+      throw UsageError("standard input cannot hold both the baskets and other data");
     }
     input.reads_other_baskets = options.given("baskets");
   }
 
   void run(Run& run) override {
-    const Source& source = run.source();
+    const Source* const other = checking_.source(run);
     const ReadResult given =
         run.given("baskets") ? read_baskets(run, baskets_, input.reading) : ReadResult();
-    if (!given.data) options_.max_size = std::min<std::size_t>(options_.max_size, 2);
-    const Recommender recommender(source, options_, run.context());
-    Message summary =
-        compose("{}; {} gave suggestions for ", note_rule_search(run, recommender.stats()),
-                count_of(recommender.stats().found, "rule"));
-    const FrameSink out = [&, records = run.records()](Frame&& frame) {
-      label_suggestions(frame, given.ids);
-      records(std::move(frame));
-    };
-    if (given.data) {
-      const TranslatedBaskets translated = translate_baskets(*given.data, source.dictionary());
-      warn_of_unknown(run, given.data->dictionary(), translated.unknown);
-      summary +=
-          compose("{} of {}", recommender.recommend(translated.baskets, top_, out, run.context()),
-                  count_of(translated.baskets.size(), "basket"));
+    if (!given.data && other == nullptr) {
+      options_.max_size = std::min<std::size_t>(options_.max_size, 2);
+    }
+    const Recommender recommender(run.source(), options_, run.context(), ranking_);
+    Message summary = note_model(run, recommender);
+    std::optional<HitRates> rates;
+    if (other != nullptr) rates = measure_hits(recommender, *other, top_, run.context());
+    if (rates && !given.data) {
+      run.records()(rates->frame());
     } else {
-      summary += count_of(recommender.recommend_for_items(top_, out, run.context()), "item");
-      run.hint(compose("these go with single items; {@baskets=FILE} completes whole baskets"));
+      summary += " gave suggestions for " + suggest(run, recommender, given);
+    }
+    if (rates) summary += (given.data ? ", and " : " ") + rates->text();
+    if (run.source().index_info() != nullptr && !recommender.ranks_by_score() && !options_.by) {
+      run.hint(compose("each item's best rule ranks it; {@by=score} weighs the whole basket"));
     }
     run.end_phase("recommending");
     run.found(summary);
   }
 
  private:
+  /// Says how many got a suggestion.
+  std::string suggest(Run& run, const Recommender& recommender, const ReadResult& given) const {
+    const FrameSink out = [&, records = run.records()](Frame&& frame) {
+      label_suggestions(frame, given.ids);
+      records(std::move(frame));
+    };
+    if (!given.data) {
+      run.hint(compose("these go with single items; {@baskets=FILE} completes whole baskets"));
+      return count_of(recommender.recommend_for_items(top_, out, run.context()), "item");
+    }
+    const TranslatedBaskets translated = translate_baskets(*given.data, recommender.dictionary());
+    warn_of_unknown(run, given.data->dictionary(), translated.unknown);
+    return std::to_string(recommender.recommend(translated.baskets, top_, out, run.context())) +
+           " of " + count_of(translated.baskets.size(), "basket");
+  }
+
   std::string baskets_;
   std::size_t top_ = Recommender::kDefaultTop;
   RuleOptions options_;
+  Ranking ranking_ = Ranking::kAutomatic;
+  Checking checking_{input};
 };
 
 }  // namespace
+
+void add_recommender_options(OptionTable& table, RuleOptions& options, Ranking& ranking) {
+  OptionTable of_rules;
+  add_rule_options(of_rules, options);
+  for (const Option& shared : of_rules.rows()) {
+    Option& row = table.add_row(shared.id, shared.value_name, shared.help) = shared;
+    if (row.id != "by") continue;
+    row.help =
+        "Rank by score (the default on data with no threshold), or by each item's best rule: its "
+        "confidence (the default otherwise), its lift or any of the {@measures}.";
+    row.take = [&ranking, take_measure = shared.take](const std::string& name) {
+      if (name != "score") return take_measure(name);
+      ranking = Ranking::kScore;
+    };
+  }
+}
 
 std::unique_ptr<Command> recommend_command() { return std::make_unique<RecommendCommand>(); }
 

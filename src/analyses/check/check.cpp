@@ -32,8 +32,9 @@ constexpr std::array kVerdictNames{"held", "failed", "open"};
 /// One finding on the other baskets.
 struct Measured {
   Known count;
-  /// Confidence and lift, or what independent items and basket size lead one to expect.
-  std::array<double, 2> reals{kUndefined, kUndefined};
+  /// Confidence and lift, or what independent items and basket size lead one to expect and
+  /// a bundle's pair lift.
+  std::array<double, 3> reals{kUndefined, kUndefined, kUndefined};
   Verdict verdict = Verdict::kOpen;
 };
 
@@ -66,6 +67,8 @@ double independent_share(ItemSpan items, const Source& source, bool two_or_more)
   }
   return two_or_more ? holding[2] : all;
 }
+
+bool holds_bundles(const Frame& frame) { return frame.find("pair_count") != nullptr; }
 
 double real_at(const Frame& frame, std::string_view name, std::size_t record) {
   return frame.find(name) != nullptr ? frame.get<Buffer<double>>(name)[record] : kUndefined;
@@ -110,7 +113,8 @@ class Checker::Work {
     if (!of_rules && (frame.find("items") == nullptr || frame.find("expected") == nullptr)) {
       throw UsageError("only rules, bundles and dependences can be checked on other baskets");
     }
-    std::erase_if(frame.columns, [](const Column& each) { return each.name.starts_with("check_"); });
+    std::erase_if(frame.columns,
+                  [](const Column& each) { return each.name.starts_with("check_"); });
     const bool by_size = frame.find("expected_for_size") != nullptr;
     if (by_size && !sizes_ && other_.size_classes(context_) != nullptr) {
       const Count known = other_.data() != nullptr ? 0 : other_.stored_min_count();
@@ -122,7 +126,8 @@ class Checker::Work {
       std::optional<Recounter>& recounter = recounters_[worker];
       if (!recounter) recounter.emplace(findings_.dictionary, other_, context_);
       for (std::size_t at = run.first; at < run.end; ++at) {
-        measured[at] = of_rules ? check_rule(frame, at, *recounter) : check_set(frame, at, *recounter);
+        measured[at] =
+            of_rules ? check_rule(frame, at, *recounter) : check_set(frame, at, *recounter);
       }
     });
 
@@ -136,8 +141,10 @@ class Checker::Work {
     columns.push_back(count_column(measured, other_.data() == nullptr));
     columns.push_back(real_column(of_rules ? "check_confidence" : "check_expected", measured, 0));
     if (of_rules || by_size) {
-      columns.push_back(real_column(of_rules ? "check_lift" : "check_expected_for_size", measured, 1));
+      columns.push_back(
+          real_column(of_rules ? "check_lift" : "check_expected_for_size", measured, 1));
     }
+    if (holds_bundles(frame)) columns.push_back(real_column("check_pair_lift", measured, 2));
     columns.push_back({"check_result", std::move(verdicts)});
   }
 
@@ -163,7 +170,8 @@ class Checker::Work {
     if (!count || !body_count || !head_count) return {count};
     const statistics::TwoByTwo table{tally_.baskets, *body_count, *head_count, *count};
     const rules::Margins margins{static_cast<double>(table.total), static_cast<double>(table.first),
-                                 static_cast<double>(table.second), static_cast<double>(table.both)};
+                                 static_cast<double>(table.second),
+                                 static_cast<double>(table.both)};
     const double lift = real_at(frame, "lift", record);
     const bool above = lift >= 1;
     bool holds = lift != 1 && is_significant(above ? statistics::log_fisher_greater(table)
@@ -185,19 +193,22 @@ class Checker::Work {
 
   Measured check_set(const Frame& frame, std::size_t record, Recounter& recounter) const {
     const Condition set = recounter.translate(frame.get<ItemLists>("items")[record]);
-    const bool is_bundle = frame.find("all") != nullptr;
+    const bool is_bundle = holds_bundles(frame);
     const bool is_possible = is_bundle ? set.present.size() >= 2 : !set.impossible;
     const auto total = static_cast<double>(tally_.baskets);
     Measured result{is_bundle ? recounter.count_two_or_more(set.present) : recounter.count(set)};
-    auto& [expected, for_size] = result.reals;
+    double& expected = result.reals[0];
+    double& for_size = result.reals[1];
     expected = is_possible ? total * independent_share(set.present, other_, is_bundle) : 0;
     if (const SizeModel* const sizes = sizes_for(frame, record, set)) {
       for_size = 0;
       if (is_possible) {
-        for_size = is_bundle ? sizes->expected_two_or_more(set.present) : sizes->expected(set.event());
+        for_size =
+            is_bundle ? sizes->expected_two_or_more(set.present) : sizes->expected(set.event());
       }
     }
-    if (!result.count) return result;
+    if (is_bundle) judge_by_pairs(frame, record, set, recounter, result);
+    if (is_bundle || !result.count) return result;
 
     const auto found = static_cast<double>(frame.get<Buffer<Count>>("count")[record]);
     const bool by_entropy = findings_.by_entropy;
@@ -210,6 +221,35 @@ class Checker::Work {
     const double rate = found / static_cast<double>(findings_.basket_count);
     result.verdict = verdict_of(holds, departs(*result.count, tally_.baskets, rate, !above));
     return result;
+  }
+
+  /// A large family gathers in fewer baskets than chance would scatter it over, so its count says
+  /// little. Its average pair is tested instead.
+  void judge_by_pairs(const Frame& frame, std::size_t record, const Condition& bundle,
+                      Recounter& recounter, Measured& result) const {
+    const SizeModel* const sizes = sizes_for(frame, record, bundle);
+    const auto total = static_cast<double>(tally_.baskets);
+    double meetings = 0;
+    double expected = 0;
+    for (std::size_t first = 0; first < bundle.present.size(); ++first) {
+      for (std::size_t second = 0; second < first; ++second) {
+        const Condition pair{{bundle.present[first], bundle.present[second]}, {}};
+        const Known count = recounter.count(pair);
+        if (!count) return;
+        meetings += static_cast<double>(*count);
+        expected +=
+            std::max(total * independent_share(pair.present, other_, false),
+                     sizes != nullptr ? sizes->expected(pair.present[0], pair.present[1]) : 0);
+      }
+    }
+    const auto size = static_cast<double>(frame.get<ItemLists>("items")[record].size());
+    const double pairs = size * (size - 1) / 2;
+    const auto average = static_cast<Count>(std::llround(meetings / pairs));
+    const double rate =
+        real_at(frame, "pair_count", record) / static_cast<double>(findings_.basket_count);
+    result.reals[2] = expected > 0 ? meetings / expected : kUndefined;
+    result.verdict = verdict_of(departs(average, tally_.baskets, expected / pairs / total, true),
+                                departs(average, tally_.baskets, rate, false));
   }
 
   Findings findings_;

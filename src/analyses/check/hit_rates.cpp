@@ -2,10 +2,14 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "analyses/check/recount.hpp"
+#include "base/printable.hpp"
+#include "base/text.hpp"
 #include "base/tuning.hpp"
 #include "baskets/rows.hpp"
 #include "tallyset/check.hpp"
@@ -95,11 +99,14 @@ void hide_own_tags(const Dictionary& dictionary, Trials& trials) {
 
 }  // namespace
 
-HitRates measure_hits(const Recommender& recommender, const Dataset& other, std::size_t top,
+HitRates measure_hits(const Recommender& recommender, const Source& other, std::size_t top,
                       Context& context) {
+  if (other.data() == nullptr) {
+    throw UsageError("suggestions are checked on baskets, and this index holds only counts");
+  }
   const Dictionary& dictionary = recommender.dictionary();
   const std::vector<Match> matches = match_items(recommender, other.dictionary());
-  const Baskets baskets = merge_equal_rows(other.baskets(), context);
+  const Baskets baskets = merge_equal_rows(other.data()->baskets(), context);
   Trials trials;
   for (std::size_t row = 0; row < baskets.size(); ++row) {
     if (row % tuning::kBasketsPerTask == 0) context.checkpoint();
@@ -123,8 +130,10 @@ HitRates measure_hits(const Recommender& recommender, const Dataset& other, std:
     const Item hidden = trials.hidden[trial];
     rates.baskets += trials.weights[trial];
     if (hidden == kUnseen) continue;
-    const auto skipped = static_cast<Count>(std::ranges::count_if(
-        trials.rests[trial], [&](Item item) { return item < hidden && recommender.may_suggest(item); }));
+    const auto skipped =
+        static_cast<Count>(std::ranges::count_if(trials.rests[trial], [&](Item item) {
+          return item < hidden && recommender.may_suggest(item);
+        }));
     if (places[hidden] - skipped < top) rates.best_seller_hits += trials.weights[trial];
   }
 
@@ -153,6 +162,16 @@ Frame HitRates::frame() const {
            {"hit_rate", share(hits, baskets)},
            {"best_seller_hit_rate", share(best_seller_hits, baskets)},
            {"coverage", share(suggested_items, allowed_items)}}};
+}
+
+std::string HitRates::text() const {
+  const auto percent = [&](Count part) {
+    return display_real(100 * static_cast<double>(part) / static_cast<double>(baskets), 3) + "%";
+  };
+  std::string text = "found the hidden item in " + percent(hits) + " of " +
+                     count_of(baskets, "other basket") + ", against " + percent(best_seller_hits) +
+                     " for the best-sellers";
+  return served == baskets ? text : text + "; only " + percent(served) + " got a suggestion";
 }
 
 }  // namespace tallyset

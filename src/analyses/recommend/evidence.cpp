@@ -197,7 +197,8 @@ void Evidence::count(Item item, ItemSpan others, double* counts) const {
     }
     for (std::size_t left = width; left > 1; left -= left / 2) {
       for (std::size_t at = 0; at < wanted.size(); ++at) {
-        places[at] += left / 2 * static_cast<std::size_t>(partners[places[at] + left / 2] >= wanted[at]);
+        places[at] +=
+            left / 2 * static_cast<std::size_t>(partners[places[at] + left / 2] >= wanted[at]);
       }
     }
     for (std::size_t at = 0; at < wanted.size(); ++at) {

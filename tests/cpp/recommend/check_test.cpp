@@ -45,7 +45,9 @@ Frame sets_of(const Letters& sets, const Dictionary& dictionary, Count count, bo
   Frame frame{{{"items", translate_baskets(dataset_of(sets), dictionary).baskets},
                {"count", Buffer<Count>(sets.size(), count)},
                {"expected", Buffer<double>(sets.size(), static_cast<double>(count) / 2)}}};
-  if (bundles) frame.columns.push_back({"all", Buffer<Count>(sets.size(), 0)});
+  if (bundles)
+    frame.columns.push_back(
+        {"pair_count", Buffer<double>(sets.size(), static_cast<double>(count))});
   return frame;
 }
 
@@ -115,13 +117,19 @@ TEST(Check, SetsAndBundlesEqualARecount) {
 TEST(Check, TellsWhatHeldFromWhatFailedAndFromWhatIsTooRare) {
   const Dataset data = dataset_of({"ab", "cd", "ef", ""}, {100, 100, 4, 796});
   // a and b still go together, c and d no longer do, and e and f are not seen.
-  const auto other = oracle::source_of(dataset_of({"ab", "c", "d", "cd", ""}, {20, 20, 20, 2, 138}));
+  const auto other =
+      oracle::source_of(dataset_of({"ab", "c", "d", "cd", ""}, {20, 20, 20, 2, 138}));
   Frame rules = rules_of(data, {.threshold = {.min_count = 1}, .sort = true});
   const CheckTally tally = check(rules, data, *other);
   EXPECT_EQ(rules.get<Words>("check_result"),
             (Words{"held", "held", "failed", "failed", "open", "open"}));
   EXPECT_EQ(tally.text(),
             "on 200 other baskets, 2 of 6 held, 2 failed and 2 had too little evidence to tell");
+
+  Frame bundles = sets_of({"ab", "cd"}, data.dictionary(), 100, true);
+  check(bundles, data, *other);
+  EXPECT_EQ(bundles.get<Words>("check_result"), (Words{"held", "failed"}));
+  expect_real(bundles, "check_pair_lift", 0, 10);
 
   Frame sets = sets_of({"ab", "cd"}, data.dictionary(), 100, false);
   check(sets, data, *other);
@@ -152,7 +160,8 @@ TEST(Check, AnIndexGivesItsExactCountsAndLeavesTheRestNull) {
   for (const bool bundles : {false, true}) {
     Frame sets = sets_of({"ab", "cd"}, data.dictionary(), 1, bundles);
     EXPECT_EQ(check(sets, data, *index).open, 1U);
-    EXPECT_EQ(sets.get<Buffer<std::int64_t>>("check_count"), (Buffer<std::int64_t>{20, kNoInteger}));
+    EXPECT_EQ(sets.get<Buffer<std::int64_t>>("check_count"),
+              (Buffer<std::int64_t>{20, kNoInteger}));
   }
 }
 
@@ -163,7 +172,9 @@ TEST(Check, RefusesEmptyDataAndOtherResults) {
   sets.columns.pop_back();
   EXPECT_THROW(check(sets, data, *oracle::source_of(data)), UsageError);
   Context context;
-  EXPECT_THROW(measure_hits(recommender_of(data), dataset_of({"a", "b"}), 5, context), DataError);
+  EXPECT_THROW(
+      measure_hits(recommender_of(data), *oracle::source_of(dataset_of({"a", "b"})), 5, context),
+      DataError);
 }
 
 TEST(HitRates, EqualThoseOfHidingEachItemInTurn) {
@@ -186,7 +197,8 @@ TEST(HitRates, EqualThoseOfHidingEachItemInTurn) {
         const std::string best = best_for(recommender, rest, kTop);
         std::string sellers;
         for (Item item = 0; item < data.dictionary().size() && sellers.size() < kTop; ++item) {
-          if (!holds(rest, data.dictionary().label(item)[0])) sellers += data.dictionary().label(item);
+          if (!holds(rest, data.dictionary().label(item)[0]))
+            sellers += data.dictionary().label(item);
         }
         ++expected.baskets;
         expected.hits += holds(best, basket[at]) ? 1 : 0;
@@ -196,7 +208,8 @@ TEST(HitRates, EqualThoseOfHidingEachItemInTurn) {
       }
     }
     Context context({.threads = 2});
-    const HitRates got = measure_hits(recommender, dataset_of(later, weights), kTop, context);
+    const HitRates got =
+        measure_hits(recommender, *oracle::source_of(dataset_of(later, weights)), kTop, context);
     EXPECT_EQ(got.baskets, expected.baskets);
     EXPECT_EQ(got.served, expected.served);
     expect_real(got.frame(), "hit_rate", 0, ratio(expected.hits, expected.baskets));
@@ -204,9 +217,11 @@ TEST(HitRates, EqualThoseOfHidingEachItemInTurn) {
                 ratio(expected.best_seller_hits, expected.baskets));
     expect_real(got.frame(), "coverage", 0, ratio(suggested.size(), data.dictionary().size()));
 
-    const HitRates once = measure_hits(recommender, dataset_of(later), kTop, context);
+    const HitRates once =
+        measure_hits(recommender, *oracle::source_of(dataset_of(later)), kTop, context);
     std::ranges::reverse(later);
-    EXPECT_EQ(measure_hits(recommender, dataset_of(later), kTop, context).hits, once.hits);
+    EXPECT_EQ(measure_hits(recommender, *oracle::source_of(dataset_of(later)), kTop, context).hits,
+              once.hits);
     EXPECT_EQ(once.baskets, std::ranges::count_if(weights, [](Count size) { return size >= 2; }));
   }
 }
@@ -222,7 +237,7 @@ TEST(HitRates, HideAnItemsOwnTagWithIt) {
   const Recommender recommender = recommender_of(data);
   ASSERT_EQ(best_for(recommender, "at", 1), "x");
   Context context;
-  const HitRates rates = measure_hits(recommender, data, 1, context);
+  const HitRates rates = measure_hits(recommender, *oracle::source_of(data), 1, context);
   EXPECT_EQ(rates.baskets, 80U);
   EXPECT_EQ(rates.hits, 70U);
 }

@@ -148,10 +148,8 @@ TEST(Score, IsTheSameOnAnIndexAsOnItsDataAtThatThreshold) {
 
 TEST(Score, GivesWayToAnyChoiceOfRules) {
   const Dataset data = dataset_of(random_shop(0, 100));
-  const std::vector<RuleOptions> choices{{.min_confidence = 0.5},
-                                         {.min_lift = 2},
-                                         {.prune = Prune::kNone},
-                                         {.by = Measure::kLift}};
+  const std::vector<RuleOptions> choices{
+      {.min_confidence = 0.5}, {.min_lift = 2}, {.prune = Prune::kNone}, {.by = Measure::kLift}};
   Context context;
   for (const RuleOptions& options : choices) {
     EXPECT_FALSE(recommender_of(data, options).ranks_by_score());

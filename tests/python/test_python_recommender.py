@@ -1,0 +1,115 @@
+"""A Recommender as a service, and results that are checked afterwards."""
+
+import pickle
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import pandas as pd
+import pytest
+
+import tallyset as ts
+
+
+def shop(seed, size=400):
+    chance = random.Random(seed)
+    groups = [["tea", "jam"], ["gin", "tonic", "lime"], ["rye"], ["oil"], [7, 8]]
+    extras = ["milk", "eggs", "soap", "rice", "salt", "figs"]
+    return [[*chance.choice(groups), *chance.sample(extras, 2)] for _ in range(size)]
+
+
+def orders(baskets):
+    rows = [(f"o{at}", str(item)) for at, basket in enumerate(baskets) for item in basket]
+    return pd.DataFrame(rows, columns=["order", "product"])
+
+
+RANKINGS = pytest.mark.parametrize("options", [{}, {"min_count": 5}, {"by": "count"}])
+
+
+@RANKINGS
+def test_one_basket_gets_what_it_would_among_many(options):
+    recommender = ts.Recommender(shop(1), **options)
+    carts = [["tea"], [" gin ", "lime", "gin"], [7], ["nails", "tea"], [], ["jam", None]]
+    many = recommender.recommend(carts, top=3)
+    for number, cart in enumerate(carts, 1):
+        rows = [row._replace(basket=1) for row in many if row.basket == number]
+        one = recommender.recommend([cart], top=3)
+        assert list(one) == rows
+        assert one.basket_ids == [0] * len(rows)
+        assert one.unknown == (("nails",) if "nails" in cart else ())
+        assert recommender.suggest(filter(None, cart), 3) == [
+            (*row.item, getattr(row, one.by), row.if_, row.count, row.confidence, row.lift)
+            for row in rows
+        ]
+    assert recommender.suggest([7])[0].item == 8
+
+
+def test_a_wrong_basket_or_top_is_named():
+    recommender = ts.Recommender(shop(1))
+    with pytest.raises(ts.DataError, match="list of items"):
+        recommender.suggest("tea")
+    with pytest.raises(ts.DataError, match=r"2\.5"):
+        recommender.suggest([2.5])
+    for top in (0, -1, "3", True):
+        with pytest.raises(ts.UsageError, match="top"):
+            recommender.suggest(["tea"], top)
+    assert len(recommender.suggest(["tea"], None)) == 14
+
+
+@RANKINGS
+def test_a_pickle_reads_tables_as_its_source_did(options):
+    recommender = ts.Recommender(orders(shop(1)), id="order", item="product", **options)
+    copy = pickle.loads(pickle.dumps(recommender))
+    carts = orders([["tea"], ["gin"]])
+    assert list(copy.recommend(carts)) == list(recommender.recommend(carts))
+    assert copy.recommend(carts, top=1).basket_ids == ["o0", "o1"]
+    assert list(copy.check(orders(shop(2)))) == list(recommender.check(orders(shop(2))))
+
+
+def test_threads_share_a_recommender():
+    recommender, carts = ts.Recommender(shop(1)), [basket[1:] for basket in shop(2, 300)]
+
+    def serve(_):
+        return [recommender.suggest(cart) for cart in carts], list(recommender.recommend(carts))
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(serve, range(8))) == [serve(0)] * 8
+
+
+def test_hit_rates_by_every_route():
+    later = [["tea", "jam"], [7, 8], ["tea"], ["nails", "glue"]]
+    rates = ts.recommend(shop(1), check=later, top=1)
+    assert (rates.baskets, rates.hit_rate, rates.best_seller_hit_rate) == (3, 2 / 3, 0)
+    assert rates.columns == ["baskets", "hit_rate", "best_seller_hit_rate", "coverage"]
+    assert list(ts.Recommender(shop(1)).check(later, top=1)) == list(rates)
+    assert list(ts.recommend(shop(1), [["tea"]], top=1).check(later)) == list(rates)
+    assert list(ts.recommend(shop(1), [["tea"]], top=1, check=later).checked) == list(rates)
+    with pytest.raises(ts.DataError, match="no basket"):
+        ts.recommend(shop(1), check=[])
+    with pytest.raises(ts.UsageError, match="give the baskets"):
+        ts.Recommender(shop(1)).check()
+
+
+def test_findings_are_checked_afterwards_on_any_source(tmp_path):
+    later = [[item for item in basket if item != "jam"] for basket in shop(2)]
+    rules = ts.rules(orders(shop(1)), id="order", item="product", min_count=40, max_size=2)
+    checked = rules.check(orders(later))
+    assert "check_count" not in rules.columns
+    for rule in checked:
+        wanted = {*rule.if_, *rule.then}
+        assert rule.check_count == sum(wanted <= set(map(str, basket)) for basket in later)
+        assert (rule.check_result == "held") == ("jam" not in wanted)
+    assert checked.checked["held"] == len(rules) - 2
+    assert checked.check_summary.startswith(
+        f"on 400 other baskets, {len(rules) - 2} of {len(rules)}"
+    )
+
+    orders(later).to_csv(tmp_path / "later.csv", index=False)
+    for same in (tmp_path / "later.csv", later, ts.read(later), ts.index(later, min_count=1)):
+        assert checked.check(same)["check_count"] == checked["check_count"]
+
+    found = ts.dependence(shop(1), min_count=40).check(later)
+    (gin,) = (row for row in found if row.items == ("gin", "tonic"))
+    count = sum("gin" in basket for basket in later)
+    assert (gin.check_count, gin.check_expected) == (count, pytest.approx(count**2 / 400))
+    with pytest.raises(ts.DataError, match="no baskets"):
+        rules.check([])
