@@ -9,13 +9,13 @@ from typing import Any, Literal, Unpack, overload
 from tallyset import _keywords, _run
 from tallyset._keywords import Options
 from tallyset._options import Depth, FilePath, Input, Labels, Share
+from tallyset._recommender import HitRates, Recommendations
 from tallyset._results import (
     Answer,
     Answers,
     Dependences,
     Explanation,
     Itemsets,
-    Recommendations,
     Report,
     Rules,
     Sizes,
@@ -322,15 +322,23 @@ def recommend(
     chance: Literal["sizes", "independent"] | None = None,
     by: str | None = None,
     measures: str | Iterable[str] | None = None,
+    then_any: Labels | None = None,
+    without_any: Labels | None = None,
+    check: Input = None,
     **options: Unpack[Options],
-) -> Recommendations:
+) -> Recommendations | HitRates:
     """Suggest items for baskets, each with the rule behind it.
 
-    For each basket, lists the items that it does not hold and that the rules of the source make
-    likeliest, each with the rule that suggested it. Without baskets=, it lists what goes with each
-    single item.
+    For each basket, lists the likeliest items that it does not hold, each with a rule as its
+    reason. They are ranked by a score that weighs all the evidence in the basket, and a best-seller
+    that needs no reason has nothing under 'if'. With a threshold, an index, by= or a filter for
+    rules, each item's best rule ranks it instead.
 
-    top=None gives every suggestion. A `Recommender` can be used again.
+    Without baskets=, it lists what goes with each single item. With check=, it then says instead
+    how often it finds an item that is hidden in each of the other baskets.
+
+    top=None gives every suggestion, and a check without baskets gives HitRates. A `Recommender` can
+    be used again.
 
     Args:
         source: Anything that `read` takes, a Dataset or an Index.
@@ -352,14 +360,18 @@ def recommend(
         alpha: For tested rules, the accepted chance of even one false rule. Default: 0.05.
         chance: What a tested rule must beat: sizes (the default) allows for large baskets holding
             more of everything, and independent (the default for a table) does not.
-        by: Rank by count, confidence, lift or any of the measures=. Default for rules: chi2 with no
-            threshold, and otherwise count.
+        by: Rank by score (the default on data with no threshold), or by each item's best rule: its
+            confidence (the default otherwise), its lift or any of the measures=.
         measures: Columns to add, joined by commas: if_count, then_count, if_support, then_support,
             leverage, conviction, zhang, jaccard, certainty, kulczynski, chi2, fisher_p,
             fisher_two_sided, odds_ratio, mutual_information, or all.
+        then_any: Suggest only items that match this label, or this pattern with *.
+        without_any: Leave out the items that match this label, or this pattern with *.
+        check: Other baskets to measure the result on again, laid out like the source, or an index
+            of them. check_where= and check_share= keep back some of the source for that instead.
         options: Those of `read`, and `data`.
     """
-    result: Recommendations = _run.recommend(locals())
+    result: Recommendations | HitRates = _run.recommend(locals())
     return result
 
 

@@ -19,7 +19,7 @@ FILE_OPTIONS = (
     "multiline",
 )
 # The keywords that take other data than the source, with their ids.
-DATA_KEYWORDS: dict[str, str] = {}
+DATA_KEYWORDS: dict[str, str] = {"check": "check"}
 
 
 class ReadOptions(TypedDict, total=False):
@@ -163,6 +163,9 @@ class RecommendKeywords(TypedDict, total=False):
     chance: Literal["sizes", "independent"] | None
     by: str | None
     measures: str | Iterable[str] | None
+    then_any: Labels | None
+    without_any: Labels | None
+    check: Input
 
 
 class ReportKeywords(TypedDict, total=False):

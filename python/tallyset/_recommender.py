@@ -48,11 +48,7 @@ class HitRates(Records):
     def __init__(self, native: _core.Records, text: str) -> None:
         super().__init__(native)
         vars(self).update(self[0]._asdict())
-        self._text = text
-
-    @property
-    def summary(self) -> str:
-        return self._text
+        self._found = text
 
 
 class Recommendations(Records):

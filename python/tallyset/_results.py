@@ -105,7 +105,6 @@ class _Findings(Records):
     """After a check: the other `baskets`, and the findings that `held`, `failed` or are `open`."""
     check_summary = ""
     """The same in words."""
-    _found = ""
     _source: Source
 
     def check(self, source: Input, **options: Unpack[InputOptions]) -> Self:
@@ -124,12 +123,6 @@ class _Findings(Records):
         found = self._found.removesuffix(f"; {self.check_summary}")
         own = {"checked": checked, "check_summary": text, "_found": f"{found}; {text}"}
         return type(self)(native, {**vars(self), "_native": native, **own})
-
-    def _at_threshold(self) -> str:
-        if self.min_count is None:
-            return ""
-        chosen = " (chosen; set min_count or min_support)" if self.threshold_chosen else ""
-        return f" at min count {self.min_count}{chosen}"
 
 
 class Rules(_Findings):

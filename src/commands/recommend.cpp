@@ -181,6 +181,10 @@ void add_recommender_options(OptionTable& table, RuleOptions& options, Ranking& 
       ranking = Ranking::kScore;
     };
   }
+  table.add("then-any", "ITEM", options.then_any,
+            "Suggest only items that match this label, or this pattern with *.");
+  table.add("without-any", "ITEM", options.without_any,
+            "Leave out the items that match this label, or this pattern with *.");
 }
 
 std::unique_ptr<Command> recommend_command() { return std::make_unique<RecommendCommand>(); }

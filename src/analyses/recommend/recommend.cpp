@@ -22,8 +22,8 @@ using recommend::ScoreModel;
 /// Whether the options say which rules to keep or how to rank them, which a score does not do.
 bool selects_rules(const RuleOptions& options) {
   return options.by || options.min_confidence || options.min_lift || options.prune ||
-         options.alpha || !options.if_items.empty() || !options.with.empty() ||
-         options.min_size > 2;
+         options.alpha || options.chance || !options.if_items.empty() || !options.if_any.empty() ||
+         !options.with.empty() || options.min_size > 2;
 }
 
 rules::RulePlan plan_suggestions(const Source& source, RuleOptions options, bool by_score,
@@ -35,7 +35,7 @@ rules::RulePlan plan_suggestions(const Source& source, RuleOptions options, bool
     if (selects_rules(options)) {
       throw UsageError(
           compose("{@by=score} weighs all the evidence, so it takes no {@min-confidence}, "
-                  "{@min-lift}, {@prune} or {@alpha}"));
+                  "{@min-lift}, {@prune}, {@alpha} or {@chance}"));
     }
     options.threshold = {.min_count = resolve_threshold(options.threshold, source).value_or(1)};
   }
@@ -45,14 +45,17 @@ rules::RulePlan plan_suggestions(const Source& source, RuleOptions options, bool
   return rules::plan_rules(source, options, budgets::kRecommend.sets, context);
 }
 
+bool names_heads(const rules::RulePlan& plan) {
+  return !plan.then_items.empty() || !plan.then_any.empty();
+}
+
 /// A tag describes a basket and cannot be put in one, so it is a head only on request.
 std::vector<char> allowed_heads(const Dictionary& dictionary, const rules::RulePlan& plan) {
   std::vector<char> heads(dictionary.size());
   for (Item item = 0; item < dictionary.size(); ++item) {
-    heads[item] = static_cast<char>(plan.then_items.empty() && !dictionary.is_tag(item));
+    heads[item] = static_cast<char>(plan.allows_in_head(item) &&
+                                    (names_heads(plan) || !dictionary.is_tag(item)));
   }
-  for (const Item item : plan.then_items) heads[item] = 1;
-  for (const Item item : plan.without) heads[item] = 0;
   return heads;
 }
 
@@ -192,7 +195,7 @@ Recommender::Recommender(const Source& source, const RuleOptions& options, Conte
   made->dictionary = source.dictionary();
   made->basket_count = source.basket_count();
   made->heads = allowed_heads(made->dictionary, plan);
-  made->heads_are_named = !plan.then_items.empty();
+  made->heads_are_named = names_heads(plan);
   storage_ = made;
 
   if (!made->by_score) {

@@ -92,6 +92,7 @@ TEST(Score, ServesARareItemAndFillsUpWithBestSellers) {
   EXPECT_EQ(best_for(recommender, "?", 3), "abc");
   EXPECT_EQ(best_for(recommender_of(data, {.without = {"a", "r"}}), "r", 3), "bcs");
   EXPECT_EQ(best_for(recommender_of(data, {.then_items = {"c"}}), "r", 3), "c");
+  EXPECT_EQ(best_for(recommender_of(data, {.then_any = {"c", "s"}}), "r", 3), "sc");
 }
 
 TEST(Score, IsNotLedByAFewHugeBaskets) {
