@@ -11,6 +11,7 @@
 #include "platform/console.hpp"
 #include "platform/machine.hpp"
 #include "tallyset/error.hpp"
+#include "tallyset/value.hpp"
 
 namespace tallyset::cli {
 namespace {
@@ -129,6 +130,7 @@ FrameSink Job::records(const Dictionary& dictionary, bool whole) {
 
 Sink* Job::sets(const Source& source, const SearchOptions& search) {
   if (format_ == Format::kTable || options_.join) return nullptr;
+  if (has_values(source) && format_ != Format::kFimi) return nullptr;
   sets_ = SetWriter::open(file_, source, search, *format_, context_);
   return sets_.get();
 }

@@ -224,6 +224,7 @@ def mine(
     max_size: int | None = None,
     with_: Labels | None = None,
     without: Labels | None = None,
+    by: Literal["count", "value"] | None = None,
     sort: bool = False,
     count: bool = False,
     bounds: bool = False,
@@ -250,6 +251,7 @@ def mine(
         max_size: Only sets of at most N items.
         with_: Only sets that hold this item.
         without: Remove this item from the data first.
+        by: Rank by count (the default) or by value, for which kind= defaults to closed.
         sort: List by falling count, then size and label order.
         count: Give only the number of sets, exact however large.
         bounds: Add the lower and upper bound that each set's subsets imply, at depth=.

@@ -137,6 +137,7 @@ class MineKeywords(TypedDict, total=False):
     max_size: int | None
     with_: Labels | None
     without: Labels | None
+    by: Literal["count", "value"] | None
     sort: bool
     bounds: bool
     cells: bool

@@ -97,8 +97,9 @@ def _listing(name: str, result: type[Records], arguments: Arguments, **batch_fac
 
 
 def mine(arguments: Arguments) -> Any:
+    kind = arguments["kind"] or ("closed" if arguments["by"] == "value" else "ndi")
     try:
-        return _listing("mine", Itemsets, arguments, kind=arguments["kind"] or "ndi")
+        return _listing("mine", Itemsets, arguments, kind=kind)
     except LimitError as error:
         if not arguments["count"]:
             error.add_note("count=True counts the sets, and batch_size= lists them in parts")

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -47,6 +48,10 @@ class Covers {
   /// Rising. Only for an item without a bitmap.
   [[nodiscard]] std::span<const Row> rows(Item item) const {
     return lists_[places_[item] - bitmap_count_];
+  }
+  [[nodiscard]] bool holds(Item item, Row row) const {
+    return has_bitmap(item) ? ((bitmap(item)[row / 64] >> (row % 64)) & 1U) != 0
+                            : std::ranges::binary_search(rows(item), row);
   }
   /// Calls `visit(row)` for each row that holds the item, rising.
   template <typename Visit>

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <limits>
+#include <numeric>
 
 #include "analyses/tables/cell_tables.hpp"
 #include "base/aligned_text.hpp"
@@ -12,13 +14,28 @@
 #include "commands/shared_options.hpp"
 #include "search/ranking/set_frames.hpp"
 #include "tallyset/sizes.hpp"
+#include "tallyset/value.hpp"
 #include "write/frame_writer.hpp"
 
 namespace tallyset {
 namespace {
 
+/// The entries that a search by value may read before it raises a threshold that nobody gave: some
+/// seconds' worth, or about one when the number of sets was not chosen either, and so many passes
+/// over the data besides.
+constexpr Count kValueBudget = 2'000'000'000;
+constexpr Count kDefaultValueBudget = 200'000'000;
+constexpr Count kValuePasses = 200;
+
 /// Stops a search whose result no longer fits the screen.
 struct ScreenFull {};
+
+bool parse_by_value(std::string_view name) {
+  if (name != "count" && name != "value") {
+    throw UsageError("sets are ranked by count or value, not " + quote(name));
+  }
+  return name == "value";
+}
 
 std::string bound_text(Count bound) {
   return bound == std::numeric_limits<Count>::max() ? ">1e19" : std::to_string(bound);
@@ -41,7 +58,7 @@ std::string levels_text(const std::vector<LevelStats>& levels) {
 }
 
 /// Such as "the top 50 closed sets of 2 or more items".
-Message describe_result(const MinePlan& plan, const std::string& sets) {
+Message describe_result(const MinePlan& plan, const std::string& sets, bool by_value) {
   const SearchOptions& search = plan.search;
   const bool cut = plan.top && sets == std::to_string(*plan.top);
   std::string text = fmt::format(
@@ -57,6 +74,7 @@ Message describe_result(const MinePlan& plan, const std::string& sets) {
   if (search.border != Border::kNone) {
     text += fmt::format(", border included ({})", border_name(search.border));
   }
+  if (by_value) text += ", by value";
   if (!cut || !plan.top_by_default) return text;
   return text + compose(" ({@min-count}, {@min-support} or {@top} gives more)");
 }
@@ -73,11 +91,16 @@ class MineCommand final : public Command {
         {"shop.csv -s 1% --kind closed -o closed.csv",
          "The closed sets that are in at least 1% of the baskets."},
         {"shop.csv --top 10 --with 'whole milk'", "What goes with one item."},
+        {"orders.csv --id order --item product --value price --by value", "What earns most."},
         {"chess.dat -c 1000 --kind frequent --count", "How many, without listing them."}};
     add_source(description);
     OptionTable& table = description.options;
     table.group("Which sets");
     add_search_options(table, options_);
+    table
+        .add("by", "MEASURE", by_value_, parse_by_value,
+             "Rank by count (the default) or by value, for which {@kind} defaults to closed.")
+        .one_of("count value");
     table.group("What to show");
     table.flag("sort", options_.sort, "List by falling count, then size and label order.");
     table.flag("count", options_.count, "Give only the number of sets, exact however large.");
@@ -86,7 +109,8 @@ class MineCommand final : public Command {
     table.flag("cells", cells_, "Add each set's contingency table.");
   }
 
-  void check(const OptionTable& /*options*/) override {
+  void check(const OptionTable& options) override {
+    if (by_value_ && !options.given("kind")) options_.kind = Kind::kClosed;
     check_mine_options(options_);
     if (options_.count && (options_.bounds || cells_)) {
       throw UsageError(compose("{@count} lists no sets, so it takes no {@bounds} or {@cells}"));
@@ -95,6 +119,7 @@ class MineCommand final : public Command {
 
   void run(Run& run) override {
     const Source& source = run.source();
+    if (by_value_) require_values(source);
     plan_ = plan_mining(source, options_, run.context());
     const std::string sets = options_.count ? count(run) : list(run);
     run.add_stats(stats_);
@@ -103,8 +128,8 @@ class MineCommand final : public Command {
     run.fact("kind", Message(kind_name(plan_.search.kind)));
     run.fact("top", limit_fact(plan_.top.value_or(kUnlimited)));
     if (sets == "0") run.explain_empty_result(empty_result_hint(source, plan_));
-    run.found(run.note_threshold(plan_.search.min_count, source.basket_count()) + "; " +
-              describe_result(plan_, sets));
+    run.found(run.note_threshold(plan_.search.min_count, source.basket_count(), threshold_chosen_) +
+              "; " + describe_result(plan_, sets, by_value_ && !options_.count));
   }
 
  private:
@@ -125,7 +150,11 @@ class MineCommand final : public Command {
   std::string list(Run& run) {
     const Source& source = run.source();
     if (Sink* const lines = cells_ ? nullptr : run.output().sets(source, plan_.search)) {
-      stats_ = mine(source, plan_, *lines, run.context());
+      if (by_value_) {
+        send_lines(rank_by_value(run), *lines, run.context());
+      } else {
+        stats_ = mine(source, plan_, *lines, run.context());
+      }
       return std::to_string(run.output().end_records().sent);
     }
     try {
@@ -134,10 +163,51 @@ class MineCommand final : public Command {
       const Count shown = run.output().end_records().shown;
       SetCounts counts = count_sets(source, plan_, run.context(), Detail::kTotal);
       run.warn_of_screenful(shown, counts.total + " sets");
-      if (!plan_.sort) run.hint(compose("{@top=K} or {@sort} shows the most frequent ones first"));
+      if (!plan_.sort && !by_value_)
+        run.hint(compose("{@top=K} or {@sort} shows the most frequent ones first"));
       stats_ = std::move(counts.stats);
       return counts.total;
     }
+  }
+
+  /// For a format without columns.
+  static void send_lines(const Frame& ranked, Sink& lines, Context& context) {
+    const Itemsets sets{ranked.get<ItemLists>("items"), ranked.get<Buffer<Count>>("count")};
+    Buffer<std::uint32_t> positions(ranked.size());
+    std::iota(positions.begin(), positions.end(), 0);
+    replay(sets, positions, lines, context);
+  }
+
+  Frame rank_by_value(Run& run) {
+    const Source& source = run.source();
+    Context& context = run.context();
+    if (!resolve_threshold(options_.threshold, source)) {
+      const Count budget = (plan_.top_by_default ? kDefaultValueBudget : kValueBudget) +
+                           kValuePasses * source.data()->baskets().items.size();
+      auto [sets, min_count] =
+          top_sets_by_value_within(source, plan_.search, *plan_.top, budget, context);
+      threshold_chosen_ = min_count > plan_.search.min_count;
+      plan_.search.min_count = min_count;
+      if (threshold_chosen_) {
+        run.warn(
+            compose("sets in fewer than {} baskets were too many to search, and some may be "
+                    "worth more; a lower {@min-count} or a {@max-size} searches them",
+                    min_count));
+      }
+      return std::move(sets);
+    }
+    if (plan_.top && plan_.search.border == Border::kNone) {
+      return top_sets_by_value(source, plan_.search, *plan_.top, context);
+    }
+    // With every set wanted, or a border, no bound on value helps. Sorting settles the ties.
+    ValueRanking ranking(plan_.top.value_or(kUnlimited), context);
+    Valuer valuer(source, context);
+    const auto add = [&](Frame&& frame) {
+      valuer.add_column(frame);
+      ranking.add(frame);
+    };
+    stats_ = mine_frames(source, {.search = plan_.search, .sort = true}, add, context);
+    return ranking.take();
   }
 
   Count send_frames(Run& run) {
@@ -152,8 +222,11 @@ class MineCommand final : public Command {
       if (run.output().is_full()) throw ScreenFull();
     };
     if (cells_) out = with_cell_tables(source, run.for_program(), std::move(out), context);
+    if (!by_value_) out = with_values(source, std::move(out), context);
 
-    if (run.output().audience() == Audience::kMemory) {
+    if (by_value_) {
+      out(rank_by_value(run));
+    } else if (run.output().audience() == Audience::kMemory) {
       Itemsets found = collect_sets(source, plan_, context);
       stats_ = std::move(found.stats);
       context.require_memory(found.counts.size() * sizeof(double), "the supports");
@@ -168,6 +241,8 @@ class MineCommand final : public Command {
   }
 
   MineOptions options_;
+  bool by_value_ = false;
+  bool threshold_chosen_ = false;
   bool cells_ = false;
   MinePlan plan_;
   SearchStats stats_;
