@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <numeric>
@@ -184,9 +185,10 @@ void Evidence::count(Item item, ItemSpan others, double* counts) const {
   const ItemSpan partners = pairs_.partners[item];
   const Count* const known = pairs_.counts.data() + pairs_.partners.offsets[item];
   const std::size_t size = partners.size();
+  if (size == 0) std::fill_n(counts, others.size(), 0);
   // The binary searches go in step, so that their loads overlap.
   constexpr std::size_t kAtOnce = 16;
-  for (std::size_t first = 0; first < others.size(); first += kAtOnce) {
+  for (std::size_t first = 0; size > 0 && first < others.size(); first += kAtOnce) {
     const ItemSpan wanted = others.subspan(first, std::min(kAtOnce, others.size() - first));
     // Partners are distinct and fall from below `item`. So one is at most as far from the end of
     // the list as its number, and nearer by at most the number of items that the list lacks.
@@ -197,15 +199,19 @@ void Evidence::count(Item item, ItemSpan others, double* counts) const {
     }
     for (std::size_t left = width; left > 1; left -= left / 2) {
       for (std::size_t at = 0; at < wanted.size(); ++at) {
-        places[at] +=
-            left / 2 * static_cast<std::size_t>(partners[places[at] + left / 2] >= wanted[at]);
+        // All ones if the partner is not yet past. Compilers turn a comparison into a branch.
+        const std::int64_t goes_on = (std::int64_t{wanted[at]} - 1 - partners[places[at] + left / 2]) >> 63;
+        places[at] += left / 2 & static_cast<std::size_t>(goes_on);
       }
     }
     for (std::size_t at = 0; at < wanted.size(); ++at) {
-      const bool found = size > 0 && partners[places[at]] == wanted[at];
-      counts[first + at] = found ? in_baskets(known[places[at]])
-                                 : std::min(expected(item, wanted[at]), in_baskets(min_count_ - 1));
+      const std::int64_t found = (std::int64_t{partners[places[at]] ^ wanted[at]} - 1) >> 63;
+      counts[first + at] = in_baskets(known[places[at]] & static_cast<Count>(found));
     }
+  }
+  for (std::size_t at = 0; min_count_ > 1 && at < others.size(); ++at) {
+    if (counts[at] != 0) continue;
+    counts[at] = std::min(expected(item, others[at]), in_baskets(min_count_ - 1));
   }
 }
 

@@ -11,7 +11,7 @@ namespace {
 /// rare item has fewer, since it has few baskets to tell them apart by.
 constexpr double kMostNeighbours = 64;
 constexpr double kFewestNeighbours = 8;
-constexpr double kNeighboursPerBasket = 1;
+constexpr double kNeighboursPerBasket = 0.25;
 
 /// Only common items can be seen to avoid each other, and only these many are tried.
 constexpr std::size_t kAvoidableItems = 128;
