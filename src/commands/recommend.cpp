@@ -78,7 +78,8 @@ Message note_model(Run& run, const Recommender& recommender) {
   run.add_stats({.phases = stats.phases});
   const Message text = "a score from " + rules;
   if (stats.min_count == 1) return text;
-  return run.note_threshold(stats.min_count, run.source().basket_count()) + "; " + text;
+  return run.note_threshold(stats.min_count, run.source().basket_count(), stats.threshold_chosen) +
+         "; " + text;
 }
 
 class RecommendCommand final : public Command {

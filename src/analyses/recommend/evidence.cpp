@@ -42,7 +42,8 @@ Baskets weigh_by_size(const Dataset& data, std::span<const char> usable, Count f
   context.require_memory(baskets.items.size() * sizeof(Item) + baskets.size() * 3 * sizeof(Count),
                          "the baskets to learn from");
   const auto takes_room = [&, has_tags = data.dictionary().has_tags()](Item item) {
-    return usable[item] != 0 && !(has_tags && data.dictionary().is_tag(item));
+    return (item >= usable.size() || usable[item] != 0) &&
+           !(has_tags && data.dictionary().is_tag(item));
   };
   std::vector<std::size_t> sizes(baskets.size());
   for (std::size_t row = 0; row < baskets.size(); ++row) {
@@ -56,7 +57,7 @@ Baskets weigh_by_size(const Dataset& data, std::span<const char> usable, Count f
     for (std::size_t limit = 2 * usual; sizes[row] > limit; limit *= 4) weight /= 2;
     if (weight == 0 || baskets.weight(row) == 0) continue;
     for (const Item item : baskets[row]) {
-      if (usable[item] != 0) weighed.items.push_back(item);
+      if (item < usable.size() && usable[item] != 0) weighed.items.push_back(item);
     }
     weighed.offsets.push_back(weighed.items.size());
     weighed.weights.push_back(weight * baskets.weight(row));
@@ -152,12 +153,13 @@ SmallSet SmallSet::of(Item one, Item other, Item third) {
 }
 
 Evidence::Evidence(const Source& source, std::span<const char> usable, Count min_count,
-                   Context& context)
-    : source_(source), context_(context), min_count_(std::max<Count>(min_count, 1)) {
+                   bool by_size, Context& context)
+    : source_(source), context_(context), min_count_(min_count) {
   const Dataset* const data = source.data();
   std::vector<Count> counts;
-  if (min_count == 0 && source.basket_count() <= kMaxTotalWeight / kFullWeight) {
+  if (by_size && source.basket_count() <= kMaxTotalWeight / kFullWeight) {
     unit_ = 1.0 / kFullWeight;
+    if (min_count > 1) min_count_ *= kFullWeight;
     weighed_ = weigh_by_size(*data, usable, kFullWeight, context);
     counter_ = make_counter(weighed_, usable.size(), context);
     counts = count_items(weighed_, usable.size());
@@ -200,7 +202,8 @@ void Evidence::count(Item item, ItemSpan others, double* counts) const {
     for (std::size_t left = width; left > 1; left -= left / 2) {
       for (std::size_t at = 0; at < wanted.size(); ++at) {
         // All ones if the partner is not yet past. Compilers turn a comparison into a branch.
-        const std::int64_t goes_on = (std::int64_t{wanted[at]} - 1 - partners[places[at] + left / 2]) >> 63;
+        const std::int64_t goes_on =
+            (std::int64_t{wanted[at]} - 1 - partners[places[at] + left / 2]) >> 63;
         places[at] += left / 2 & static_cast<std::size_t>(goes_on);
       }
     }

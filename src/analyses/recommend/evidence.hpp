@@ -31,8 +31,9 @@ struct SmallSet {
 /// The source and the context must outlive it. Its const members are safe to share between threads.
 class Evidence {
  public:
-  /// `usable` has an entry for each item that takes part, and `min_count` is 0 for no threshold.
-  Evidence(const Source& source, std::span<const char> usable, Count min_count, Context& context);
+  /// `usable` has an entry for each item that takes part. Weighing by size needs the baskets.
+  Evidence(const Source& source, std::span<const char> usable, Count min_count, bool by_size,
+           Context& context);
 
   [[nodiscard]] std::size_t item_count() const { return items_.size(); }
   [[nodiscard]] double total() const { return total_; }

@@ -19,6 +19,9 @@ namespace {
 
 using recommend::ScoreModel;
 
+/// The most pairs that a score is learnt from by default. They take about 2 GB while counted.
+constexpr Budget kPairBudget{.sets = 80'000'000, .evidence = 1};
+
 /// Whether the options say which rules to keep or how to rank them, which a score does not do.
 bool selects_rules(const RuleOptions& options) {
   return options.by || options.min_confidence || options.min_lift || options.prune ||
@@ -211,10 +214,15 @@ Recommender::Recommender(const Source& source, const RuleOptions& options, Conte
   }
 
   Stopwatch watch;
-  made->stats.min_count = plan.min_count;
+  made->stats.min_count =
+      has_threshold ? plan.min_count
+                    : choose_pair_min_count(
+                          source, {.budget = kPairBudget, .without = plan.without}, context);
+  made->stats.threshold_chosen = !has_threshold && made->stats.min_count > 1;
   made->stats.prune = Prune::kNone;
   made->measures = plan.measures;
-  recommend::ScorePlan scores{.min_count = has_threshold ? plan.min_count : 0,
+  recommend::ScorePlan scores{.min_count = made->stats.min_count,
+                              .by_size = !has_threshold,
                               .usable = std::vector<char>(made->dictionary.size(), 1),
                               .heads = made->heads,
                               .pair_bodies = std::min(plan.max_size, source.stored_max_size()) > 2};

@@ -159,7 +159,7 @@ ScoreModel learn_scores(const Source& source, const ScorePlan& plan, Context& co
   if (plan.usable.empty()) return model;
   {
     context.begin_phase("counting pairs");
-    const Evidence evidence(source, plan.usable, plan.min_count, context);
+    const Evidence evidence(source, plan.usable, plan.min_count, plan.by_size, context);
     context.begin_phase("weighing evidence");
     add_links(fit_terms(evidence, plan.pair_bodies, context), plan, model, context);
     add_baselines(evidence, plan, model);

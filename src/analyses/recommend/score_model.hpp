@@ -11,8 +11,9 @@
 namespace tallyset::recommend {
 
 struct ScorePlan {
-  /// 0 for no threshold, which needs the baskets.
-  Count min_count = 0;
+  Count min_count = 1;
+  /// Whether large baskets count less.
+  bool by_size = false;
   /// For each item that takes part: whether it is evidence, and whether it may be suggested.
   std::vector<char> usable;
   std::vector<char> heads;

@@ -147,6 +147,18 @@ TEST(Score, IsTheSameOnAnIndexAsOnItsDataAtThatThreshold) {
   }
 }
 
+TEST(Score, TakesAThresholdWhenThePairsWouldBeTooMany) {
+  // Three baskets of 9000 items make 120 million pairs, of which only a and b meet twice.
+  std::vector<std::vector<std::string>> baskets(3, {"a", "b"});
+  for (std::size_t item = 0; item < 27'000; ++item)
+    baskets[item % 3].push_back(std::to_string(item));
+  baskets.insert(baskets.end(), 2, {"c"});
+  const Recommender recommender = recommender_of(make_dataset(baskets));
+  EXPECT_TRUE(recommender.ranks_by_score() && recommender.stats().threshold_chosen);
+  EXPECT_EQ(std::get<1>(rows_of(recommender, {"a"})[0]), "a");
+  EXPECT_FALSE(recommender_of(dataset_of({"ab"})).stats().threshold_chosen);
+}
+
 TEST(Score, GivesWayToAnyChoiceOfRules) {
   const Dataset data = dataset_of(random_shop(0, 100));
   const std::vector<RuleOptions> choices{
@@ -167,7 +179,7 @@ TEST(Evidence, HasEveryPairAndTripleOfSmallBaskets) {
   const auto source = oracle::source_of(dataset_of(shop));
   const Dictionary& known = source->dictionary();
   Context context;
-  const recommend::Evidence evidence(*source, std::vector<char>(known.size(), 1), 0, context);
+  const recommend::Evidence evidence(*source, std::vector<char>(known.size(), 1), 1, true, context);
   std::vector<recommend::SmallSet> triples;
   std::vector<double> expected;
   for (Item one = 1; one < known.size(); ++one) {
