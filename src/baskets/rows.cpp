@@ -163,6 +163,24 @@ std::vector<Count> count_items(const Baskets& baskets, std::size_t item_count) {
   return counts;
 }
 
+Baskets renumber_items(const Baskets& baskets, ItemSpan numbers, Context& context) {
+  Baskets kept;
+  std::vector<Item> items;
+  for (std::size_t row = 0; row < baskets.size(); ++row) {
+    if (row % tuning::kRowsPerTask == 0) context.checkpoint();
+    if (items.size() < baskets[row].size()) items.resize(baskets[row].size());
+    std::size_t size = 0;
+    for (const Item item : baskets[row]) {
+      items[size] = item < numbers.size() ? numbers[item] : kLeftOut;
+      size += items[size] != kLeftOut ? 1 : 0;
+    }
+    if (size < 2) continue;
+    kept.push_back({items.data(), size});
+    if (!baskets.weights.empty()) kept.weights.push_back(baskets.weights[row]);
+  }
+  return kept;
+}
+
 Baskets select_baskets(const Baskets& baskets, ItemSpan items, Context& context) {
   std::vector<Buffer<std::uint32_t>> found(baskets.size() / tuning::kRowsPerTask + 1);
   for_each_run(baskets.size(), tuning::kRowsPerTask, context, [&](Run run, unsigned) {

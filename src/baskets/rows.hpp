@@ -46,6 +46,12 @@ Baskets merge_equal_rows(const Baskets& baskets, Context& context);
 /// The number of baskets that hold each of the first `item_count` items.
 std::vector<Count> count_items(const Baskets& baskets, std::size_t item_count);
 
+inline constexpr Item kLeftOut = ~Item{0};
+
+/// The rows that hold two or more items once item i has become numbers[i]. An item is left out
+/// when that is kLeftOut or missing. Values are dropped.
+Baskets renumber_items(const Baskets& baskets, ItemSpan numbers, Context& context);
+
 /// The baskets that hold all of `items`, which are distinct.
 Baskets select_baskets(const Baskets& baskets, ItemSpan items, Context& context);
 

@@ -81,6 +81,7 @@ void Projection::gather(Cursor& cursor) {
 }
 
 std::span<ItemCount> Projection::frequent_items(std::uint32_t min_count) {
+  if (runs_.empty()) return {};
   std::uint32_t* const counts = by_item_.data();
   const Word* const shifts = shifts_.empty() ? nullptr : shifts_.data();
   for_each_block([&](const Item* items, const std::uint32_t* slots, std::size_t size) {

@@ -11,6 +11,7 @@
 #include "base/runs.hpp"
 #include "base/tuning.hpp"
 #include "baskets/items.hpp"
+#include "baskets/rows.hpp"
 #include "search/ranking/itemsets.hpp"
 #include "search/ranking/ladder.hpp"
 #include "tallyset/error.hpp"
@@ -51,7 +52,6 @@ std::vector<Item> items_by_place(const Dataset& data, std::span<const Covers::Ro
 /// Fills in the rows of a node that has its origins.
 void fill_rows(const Dataset& data, const AmountScale& scale, ItemSpan items, ItemSpan with,
                ValueNode& node, Context& context) {
-  constexpr std::uint32_t kLeftOut = ~std::uint32_t{0};
   constexpr std::uint32_t kInSet = kLeftOut - 1;
   std::vector<std::uint32_t> places(data.dictionary().size(), kLeftOut);
   for (std::uint32_t place = 0; place < items.size(); ++place) places[items[place]] = place;

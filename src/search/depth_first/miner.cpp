@@ -14,6 +14,9 @@ constexpr std::size_t kCubeCells =
     std::size_t{1} << std::max(
         {tuning::kFrequentCubeItems, tuning::kClosedCubeItems, kernels::kMostWordCubeBits});
 
+/// Below this, counting a child's columns costs too little to be worth avoiding.
+constexpr std::size_t kManyColumns = 500;
+
 }  // namespace
 
 Miner::Miner(const SearchOptions& options, std::size_t item_count, std::vector<Miner>& team,
@@ -128,6 +131,12 @@ bool Miner::select(std::span<const ItemCount> frequent, std::uint32_t child, con
     later += column > child ? 1 : 0;
     guard_entries += column > child ? count : 0;
     covered |= column > child && count == support;
+  }
+  if (covered && frequent.size() > kManyColumns) {
+    last_cover_ = 0;
+    for (const auto [column, count] : frequent) {
+      if (count == support) last_cover_ = std::max(last_cover_, column);
+    }
   }
   if (covered) return false;
   const std::uint64_t* const sorted = sorted_keys_.data();

@@ -156,6 +156,9 @@ class alignas(64) Miner {
   /// The nodes of the path, kept for reuse until a fork shares one.
   std::vector<std::shared_ptr<Node>> path_;
   bool has_forked_ = false;
+  /// The guard that last covered a child of very many columns, or 0. The items of a few huge
+  /// baskets share one guard, so trying it first spares each of them a pass over all the others.
+  std::uint32_t last_cover_ = 0;
 
   Selection selection_;
   Buffer<std::uint32_t> selected_;

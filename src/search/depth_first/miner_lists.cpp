@@ -60,6 +60,10 @@ void Miner::enter_lists(Node& node, std::span<Projection> projections, std::size
 }
 
 void Miner::visit_lists(const Node& node, std::uint32_t child, std::size_t depth) {
+  if (child < last_cover_ && last_cover_ < node.candidates &&
+      std::ranges::includes(node.occurrences[last_cover_], node.occurrences[child])) {
+    return;
+  }
   projection_.select(node.rows, node.occurrences[child], guarded_ ? node.columns : child);
   const std::span<const ItemCount> frequent = projection_.frequent_items(min_count_);
   Node& next = node_at(depth, frequent.size());

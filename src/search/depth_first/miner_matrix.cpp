@@ -20,6 +20,11 @@ void Miner::visit_matrix(const Node& node, std::uint32_t child, std::size_t dept
   grow(next.cover, padded_words(matrix.words));
   column_kernels_.narrow(node.cover.data(), matrix.column(node.numbers[child]), matrix.words,
                          next.cover.data());
+  if (child < last_cover_ && last_cover_ < counted) {
+    column_kernels_.count(matrix, next.cover.data(), {&node.numbers[last_cover_], 1},
+                          counts_.data());
+    if (counts_[0] == node.supports[child]) return;
+  }
   column_kernels_.count(matrix, next.cover.data(), {node.numbers.data(), counted}, counts_.data());
   selection_.support = node.supports[child];
   if (!select(frequent_columns(counted), child, node.items.data(), next)) return;

@@ -79,7 +79,7 @@ class LevelSearch {
 template <typename Cell>
 SearchStats LevelSearch<Cell>::run() {
   SearchStats stats;
-  if (basket_count_ < options_.min_count) return stats;
+  if (basket_count_ < options_.min_count || options_.min_size > last_size_) return stats;
   if (options_.min_size == 0 && options_.with.empty() && request_.visitor == nullptr) {
     const auto emit_empty_set = [&](std::size_t /*task*/, Emitter& emitter) {
       if (!options_.bounds) return emitter.emit(basket_count_);

@@ -1,6 +1,7 @@
 #include "search/ranking/best_sets.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
 #include <numeric>
 
@@ -127,10 +128,35 @@ void BestSets::take_set(ItemSpan required, ItemSpan chosen, Count count, const R
   sets_.sets.offsets.push_back(sets_.sets.items.size());
   sets_.counts.push_back(count);
   if (++seen_ % tuning::kSetsPerTask == 0) context_.checkpoint();
-  if (full() && size() - wanted_ >= std::max(wanted_, tuning::kSetsPerTask)) sorted();
+  if (full() && size() - wanted_ >= std::max(wanted_, tuning::kSetsPerTask)) {
+    drop_lower_counts();
+    if (size() - wanted_ >= std::max(wanted_, tuning::kSetsPerTask) / 2) sorted();
+  }
+}
+
+Count BestSets::drop_lower_counts() {
+  Buffer<Count> counts = sets_.counts;
+  const auto last = counts.begin() + static_cast<std::ptrdiff_t>(wanted_ - 1);
+  std::ranges::nth_element(counts, last, std::greater());
+  if (last_count_.exchange(*last, std::memory_order_relaxed) != *last) last_size_ = kUnlimited;
+  ItemLists& lists = sets_.sets;
+  std::size_t kept = 0;
+  std::size_t end = 0;
+  for (std::size_t set = 0, from = 0; set < counts.size(); ++set) {
+    const std::size_t to = lists.offsets[set + 1];
+    if (sets_.counts[set] >= *last) {
+      for (; from < to; ++from) lists.items[end++] = lists.items[from];
+      sets_.counts[kept++] = sets_.counts[set];
+      lists.offsets[kept] = end;
+    }
+    from = to;
+  }
+  resize(sets_, {kept, end}, false);
+  return *last;
 }
 
 Itemsets& BestSets::sorted() {
+  if (size() > wanted_) drop_lower_counts();
   const Buffer<std::uint32_t> positions = sorted_positions(sets_, ranks_, context_);
   sets_ = gather(sets_, std::span(positions).first(std::min(wanted_, size())), context_);
   if (full()) {

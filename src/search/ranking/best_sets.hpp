@@ -33,6 +33,9 @@ class BestSets final : public Sink {
   [[nodiscard]] std::size_t size() const { return sets_.counts.size(); }
   [[nodiscard]] bool full() const { return size() >= wanted_; }
 
+  /// Once full, drops the sets below the count of the last wanted one, and returns that count.
+  Count drop_lower_counts();
+
   /// The best sets so far, in order, with the figures of the last finished search.
   Itemsets& sorted();
 
@@ -52,7 +55,7 @@ class BestSets final : public Sink {
   Context& context_;
   Intake intake_;
   std::size_t seen_ = 0;
-  /// Up to about twice `wanted_` sets, which are then sorted and cut.
+  /// Up to about twice `wanted_` sets, which are then cut.
   Itemsets sets_;
   /// The count and size of the last set at that cut. No worse set can be among the best.
   std::atomic<Count> last_count_{0};

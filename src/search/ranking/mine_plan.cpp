@@ -5,6 +5,7 @@
 #include "baskets/items.hpp"
 #include "tallyset/error.hpp"
 #include "tallyset/mine.hpp"
+#include "tallyset/sizes.hpp"
 
 namespace tallyset {
 namespace {
@@ -87,6 +88,13 @@ Message empty_result_hint(const Source& source, const MinePlan& plan) {
   }
   for (const Item item : search.with) {
     if (dictionary.counts()[item] < search.min_count) return share_of(item) + too_few;
+  }
+  const std::size_t largest =
+      largest_free_size(source.basket_count(), search.min_count, search.depth) + 1;
+  if ((search.kind == Kind::kNdi || search.kind == Kind::kFree) && search.min_size > largest) {
+    return compose(
+        "among {} no set of this kind has more than {}; try a lower {@min-size} or {@kind=closed}",
+        count_of(source.basket_count(), "basket"), count_of(largest, "item"));
   }
   std::vector<Message> remedies;
   if (search.min_count > std::max<Count>(1, source.stored_min_count())) {

@@ -4,13 +4,22 @@
 #include <bit>
 #include <cmath>
 #include <utility>
+#include <vector>
 
 #include "base/tuning.hpp"
 #include "search/ranking/best_sets.hpp"
 #include "search/ranking/ladder.hpp"
+#include "search/ranking/top_trials.hpp"
 
 namespace tallyset {
 namespace {
+
+/// The least and the most by which a guess lowers the odds of a trial.
+constexpr double kGentlest = 1.5;
+constexpr double kBoldest = 4;
+/// A forecast rests on at least this many sets, and aims at this many times the wanted number.
+constexpr std::size_t kTellingSets = 100;
+constexpr double kMargin = 1.3;
 
 /// Whether raising the threshold only drops the sets below it. A maximal set or an infrequent
 /// border changes with the threshold, which must then stay.
@@ -28,7 +37,12 @@ class TopSearch {
         options_(options),
         wanted_(wanted),
         context_(context),
-        ranks_(source.dictionary()) {}
+        ranks_(source.dictionary()) {
+    if (source.data() == nullptr) return;
+    const std::vector<Item> spare = spare_twins(*source.data(), options, wanted, context);
+    options_.without.insert(options_.without.end(), spare.begin(), spare.end());
+    has_spare_twins_ = !spare.empty();
+  }
 
   Itemsets run() {
     const Count floor = options_.min_count;
@@ -38,19 +52,30 @@ class TopSearch {
     Count too_high = count_ceiling() + 1;
     Count enough = 0;
     if (too_high <= floor) return search_whole(floor);
-    Count trial = first_trial(ladder, too_high);
+    Count trial = with_few_pairs(first_trial(ladder, too_high), too_high);
+    double factor = 1;
+    std::size_t last_found = 0;
     while (true) {
       BestSets best(wanted_, ranks_, context_);
       if (!best.offer(source_, at(trial), intake(budget()))) {
-        enough = best.sorted().counts.back();
+        enough = best.drop_lower_counts();
       } else if (best.full() || trial == floor) {
         return std::move(best.sorted());
       } else {
+        factor = step(best.size());
+        // Two trials that fell short show how fast the sets multiply.
+        if (last_found >= kTellingSets && best.size() > last_found && open_size() <= 3) {
+          const double rate = std::log(static_cast<double>(best.size()) / last_found) /
+                              std::log(ladder.gap(trial, too_high));
+          const double shortfall = kMargin * static_cast<double>(wanted_) / best.size();
+          factor = std::min(kBoldest, std::pow(shortfall, 1 / rate));
+        }
+        last_found = best.size();
         too_high = trial;
       }
       if (enough + 1 >= too_high) return search_tie(enough);
       trial = enough != 0 ? ladder.between(enough, too_high)
-                          : ladder.below(too_high, step(best.size()), floor);
+                          : with_few_pairs(ladder.below(too_high, factor, floor), too_high);
     }
   }
 
@@ -110,11 +135,17 @@ class TopSearch {
     return trial;
   }
 
+  /// A search counts and keeps all frequent pairs before it lists any, so no budget can stop it.
+  [[nodiscard]] Count with_few_pairs(Count trial, Count too_high) const {
+    if (source_.data() == nullptr || has_spare_twins_) return trial;
+    const Count safe =
+        count_with_few_pairs(*source_.data(), options_.with, trial, budget() / 2, context_);
+    return std::min(safe, too_high - 1);
+  }
+
   /// How far to lower the trial after finding only `found` sets. A search for large sets does much
   /// work before it lists any, which no budget stops, so it goes down gently.
   [[nodiscard]] double step(std::size_t found) const {
-    constexpr double kGentlest = 1.5;
-    constexpr double kBoldest = 4;
     if (open_size() > 3) return kGentlest;
     const double shortfall = static_cast<double>(wanted_) / static_cast<double>(found + 1);
     return std::clamp(kGentlest * std::sqrt(shortfall), kGentlest, kBoldest);
@@ -146,10 +177,11 @@ class TopSearch {
   }
 
   const Source& source_;
-  const SearchOptions& options_;
+  SearchOptions options_;
   std::size_t wanted_;
   Context& context_;
   LabelRanks ranks_;
+  bool has_spare_twins_ = false;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <random>
 #include <string>
 #include <tuple>
@@ -190,6 +191,73 @@ TEST(Select, ATieAtOneCountGoesToTheSmallerSets) {
   const MinePlan plan{.search = {.kind = Kind::kClosed}, .top = 3};
   EXPECT_EQ(collected(*source, plan, context),
             (std::vector<Listed>{{"xyzzz", 2}, {"210000210001", 1}, {"012", 1}}));
+}
+
+/// Two equal baskets of 30,000 items, whose pairs would take gigabytes, beside `others`.
+std::shared_ptr<const Source> two_huge_baskets(std::vector<std::vector<std::string>> others) {
+  std::vector<std::string> labels;
+  for (int item = 0; item < 30'000; ++item) labels.push_back(std::to_string(item));
+  others.insert(others.end(), 2, labels);
+  return oracle::source_of(make_dataset(others));
+}
+
+TEST(Select, TheTopAmongThousandsOfTwinsTakesTheFirstLabels) {
+  const auto source = two_huge_baskets({{"7", "20000"}, {"x"}});
+  Context context({.memory_limit = std::size_t{512} << 20U});
+  const Dictionary& labels = source->dictionary();
+  MinePlan plan{.search = {.min_size = 2, .without = {labels.require("2")}}, .top = 4};
+  EXPECT_EQ(collected(*source, plan, context),
+            (std::vector<Listed>{{"720000", 3}, {"01", 2}, {"03", 2}, {"04", 2}}));
+  plan.search.kind = Kind::kFrequent;
+  plan.search.with = {labels.require("29999")};
+  EXPECT_EQ(collected(*source, plan, context),
+            (std::vector<Listed>{{"029999", 2}, {"129999", 2}, {"329999", 2}, {"429999", 2}}));
+}
+
+TEST(Select, TwoHugeBasketsAreOneClosedSet) {
+  // Few other baskets make the root a matrix, and many make it lists.
+  for (const int pairs : {20, 3000}) {
+    std::vector<std::vector<std::string>> others;
+    for (int pair = 0; pair < pairs; ++pair) {
+      others.insert(others.end(), 2, {"a" + std::to_string(pair), "b" + std::to_string(pair)});
+    }
+    Context context;
+    const auto source = two_huge_baskets(others);
+    for (const Kind kind : {Kind::kClosed, Kind::kMaximal}) {
+      const SetCounts counts = count_sets(*source, {.search = {.kind = kind}}, context);
+      EXPECT_EQ(counts.total, std::to_string(pairs + 1));
+      EXPECT_EQ(counts.by_size.at(30'000), "1");
+    }
+  }
+}
+
+TEST(Select, TheTopOfAWideTableIsTheHeadOfAListing) {
+  std::mt19937 random(1);
+  std::vector<std::vector<std::string>> rows(60);
+  for (int column = 0; column < 1500; ++column) {
+    std::vector<std::size_t> order(rows.size());
+    std::iota(order.begin(), order.end(), 0);
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+      std::swap(order[at], order[at + random() % (rows.size() - at)]);
+      rows[order[at]].push_back(std::to_string(column) + "=" + std::to_string(at % 4));
+    }
+  }
+  const auto source = oracle::source_of(make_dataset(rows));
+  Context context({.memory_limit = std::size_t{512} << 20U});
+  const MinePlan listing{.search = {.min_count = 10, .min_size = 2}, .sort = true};
+  std::vector<Listed> expected = collected(*source, listing, context);
+  ASSERT_GT(expected.size(), 50U);
+  expected.resize(50);
+  EXPECT_EQ(collected(*source, {.search = {.min_size = 2}, .top = 50}, context), expected);
+}
+
+TEST(Select, ASizePastTheBoundNeedsNoSearch) {
+  const auto source = oracle::source_of(oracle::from_words("abcde abc ab bc ac a b c"));
+  Context context;
+  const MinePlan plan{.search = {.min_size = 5}};
+  const Itemsets sets = collect_sets(*source, plan, context);
+  EXPECT_TRUE(sets.counts.empty() && sets.stats.levels.empty());
+  EXPECT_NE(empty_result_hint(*source, plan).text().find("more than 4 items"), std::string::npos);
 }
 
 TEST(Select, CountsPastAnyMachineWordAreExact) {
