@@ -220,13 +220,15 @@ class Options(InputOptions, total=False):
 def commands_module(commands: list[Command]) -> str:
     results = {shape.result for shape in SHAPES.values()} - {"Index", "dict[str, Any]"}
     results.remove(SHAPES["recommend"].result)
-    names = "".join(f"    {name},\n" for name in sorted({"Answer", *results}))
+    answers = ["Answer", "Answers", "Explanation", "Table"]
+    names = "".join(f"    {name},\n" for name in sorted(results.difference(answers)))
     head = f'''"""A function for each command.\n\n{NOTICE}\n"""
 
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, Unpack, overload
 
 from tallyset import _keywords, _run
+from tallyset._answers import {", ".join(answers)}
 from tallyset._keywords import Options
 from tallyset._options import Depth, FilePath, Input, Labels, Share
 from tallyset._recommender import HitRates, Recommendations

@@ -26,9 +26,6 @@ void quick_inclusion_exclusion(std::span<Count> values, Isa isa);
 /// all non-derivable frequent itemsets"). Those of the empty set are its support.
 Interval deduction_bounds(std::span<const Count> cells, std::size_t depth = kUnlimited);
 
-/// Whether no cell of at most `depth` is zero.
-bool is_free(std::span<const Count> cells, std::size_t depth = kUnlimited);
-
 /// Fills `expected` with the table of independent items that have these counts.
 void expect_independent(std::span<const Count> item_counts, Count basket_count,
                         std::vector<double>& expected);

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +18,9 @@ namespace tallyset {
 /// What an index stores.
 struct IndexInfo {
   std::uint32_t format_version = 0;
+  /// A basket store. It has no threshold, so `min_count` is 0, and `kind` does not apply. Its
+  /// `set_count` is the number of distinct baskets.
+  bool holds_baskets = false;
   Kind kind = Kind::kNdi;
   /// kUnlimited unless the kind is kNdi or kFree.
   std::size_t depth = kUnlimited;
@@ -34,12 +39,17 @@ struct IndexInfo {
   /// Of the data as it was read.
   std::uint64_t fingerprint = 0;
 
+  /// "baskets", or the name of `kind`.
+  [[nodiscard]] std::string_view stored_kind() const {
+    return holds_baskets ? "baskets" : kind_name(kind);
+  }
   /// Whether it gives the count of every set whose strict subsets are all frequent.
   [[nodiscard]] bool stores_infrequent() const { return has_infrequent_sets(border); }
 };
 
-/// A lossless summary of the frequent sets, which answers without the data. It is immutable, and
-/// its bytes depend on the data and the options alone. docs/file-format.md describes them.
+/// A lossless summary of the frequent sets, which answers without the data, or a store of the
+/// baskets themselves. It is immutable, and its bytes depend on the data and the options alone.
+/// docs/file-format.md describes them.
 class Index : public Source {
  public:
   [[nodiscard]] const IndexInfo& info() const { return *index_info(); }
@@ -55,10 +65,27 @@ void save_index(const IndexInfo& index, const std::string& path, Context& contex
 /// Kind::kClosed keeps sets of every size, since a small set may take its count from a large one.
 /// Throws UsageError for a lossy request or a missing threshold.
 ///
-/// It calls only the source's dictionary, basket_count, settings, fingerprint, stored_min_count,
-/// stored_max_size and search (once), and the result does not depend on the order of the search.
+/// It searches the source once, and the result does not depend on the order of the search.
 std::shared_ptr<const Index> build_index(const Source& source, const MineOptions& options,
                                          Context& context);
+
+/// The index at the lowest threshold whose file takes at most `max_bytes`. Throws UsageError when
+/// `options` have a threshold, or when not even the items fit.
+std::shared_ptr<const Index> build_index_within(const Source& source, const MineOptions& options,
+                                                std::uint64_t max_bytes, Context& context);
+
+/// The first of those checks, for failing before a long read.
+void check_budget_options(const MineOptions& options);
+
+/// Stores the baskets of `source`, less the items `without`, with equal ones merged. The result has
+/// `data()`, and read_files takes its file beside data files, which is how a store grows. Throws
+/// UsageError when the baskets are not at hand.
+std::shared_ptr<const Index> store_baskets(const Source& source,
+                                           std::span<const std::string> without, Context& context);
+
+/// The size of that store's file, if the baskets are at hand and it is below `limit`.
+std::optional<std::uint64_t> store_size_below(const Source& source, std::uint64_t limit,
+                                              Context& context);
 
 /// The checks of build_index that need no data, for failing before a long read.
 void check_index_options(const MineOptions& options);

@@ -38,8 +38,19 @@ std::vector<Interval> query(const Source& source, std::span<const std::string_vi
 
 Interval query(const Source& source, std::string_view formula, Context& context);
 
-/// Formulas and their answers as the columns `query`, `lower` and `upper`.
-Frame query_frame(std::span<const std::string_view> formulas, std::span<const Interval> answers);
+struct Answer {
+  Interval bounds;
+  /// The count of most entropy under what an index knows. It lies within the bounds, so it equals
+  /// an exact count.
+  double estimate = 0;
+};
+
+/// As query, with an estimate of each count.
+std::vector<Answer> estimate(const Source& source, std::span<const std::string_view> formulas,
+                             Context& context, const FormulaNamer& name = {});
+
+/// Formulas and their answers as the columns `query`, `lower`, `upper` and `estimate`.
+Frame query_frame(std::span<const std::string_view> formulas, std::span<const Answer> answers);
 
 /// The positions, from 0 and rising, of the rows that satisfy the formula. A source without its
 /// data is a UsageError.

@@ -19,6 +19,8 @@ struct ContingencyTable {
   std::vector<Item> items;
   /// Bit j of a position says that items[j] is absent. Exact on data.
   std::vector<Interval> cells;
+  /// As Answer::estimate, for each cell. Empty when all are exact.
+  std::vector<double> estimates;
   /// The cells of independent items.
   std::vector<double> expected;
   double chi2 = 0;
@@ -34,8 +36,8 @@ struct ContingencyTable {
 ContingencyTable contingency_table(const Source& source, std::span<const std::string> labels,
                                    Context& context);
 
-/// A record a cell: present, absent, count and expected. When any cell is an interval, `lower` and
-/// `upper` follow, and `count` is a real that is NaN for such a cell.
+/// A record a cell: present, absent, count and expected. When any cell is an interval, `lower`,
+/// `upper` and `estimate` follow, and `count` is a real that is NaN for such a cell.
 Frame cells_frame(const ContingencyTable& table);
 
 /// The most items in an explained set, and the most terms in all its rules together.

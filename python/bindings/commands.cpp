@@ -12,6 +12,7 @@
 #include "job.hpp"
 #include "labels.hpp"
 #include "platform/output_file.hpp"
+#include "read/stores.hpp"
 #include "records.hpp"
 #include "source.hpp"
 #include "stream.hpp"
@@ -112,8 +113,9 @@ class PythonCall {
                       {"warnings", fact_list(outcome.warnings, as_is)},
                       {"stats", stats_facts(outcome.stats)}}};
     const FactConverter convert{dictionary_};
-    return nb::make_tuple(Records(dictionary_, std::move(frame)), convert(facts), convert(said),
-                          outcome.built ? nb::cast(OpenedSource{outcome.built}) : nb::none());
+    return nb::make_tuple(
+        Records(dictionary_, std::move(frame)), convert(facts), convert(said),
+        outcome.built ? nb::cast(reading::opened_index(outcome.built)) : nb::none());
   }
 
   Stream batches(const nb::dict& keywords, const Job& job) {

@@ -10,6 +10,7 @@
 #include "baskets/holders.hpp"
 #include "job.hpp"
 #include "labels.hpp"
+#include "read/stores.hpp"
 #include "records.hpp"
 #include "tallyset/error.hpp"
 #include "tallyset/query.hpp"
@@ -89,6 +90,8 @@ void bind_source(nb::module_& module) {
       .def("row_count", [](const OpenedSource& self) { return self.read.data->row_count(); })
       .def("is_index",
            [](const OpenedSource& self) { return self.source->index_info() != nullptr; })
+      .def("comes_from_store",
+           [](const OpenedSource& self) { return reading::comes_from_store(self.read.report); })
       .def("layout", [](const OpenedSource& self) { return layout_name(self.read.report.layout); })
       .def("describe_reading",
            [](const OpenedSource& self) {
@@ -111,14 +114,18 @@ void bind_source(nb::module_& module) {
           save_index(*self.source->index_info(), to, context);
         });
       });
+  module.def("is_store_file", [](const nb::bytes& path, const Job& job) {
+    return job.run(
+        [at = string_of(path)](Context& context) { return reading::is_store_file(at, context); });
+  });
   module.def("open_index", [](const nb::bytes& path, const Job& job) {
-    return OpenedSource{
-        job.run([from = string_of(path)](Context& context) { return open_index(from, context); })};
+    return reading::opened_index(
+        job.run([from = string_of(path)](Context& context) { return open_index(from, context); }));
   });
   module.def("index_from_bytes", [](const nb::bytes& bytes, const Job& job) {
     std::string copy = string_of(bytes);
-    return OpenedSource{
-        job.run([&](Context& context) { return index_from_bytes(std::move(copy), context); })};
+    return reading::opened_index(
+        job.run([&](Context& context) { return index_from_bytes(std::move(copy), context); }));
   });
 }
 

@@ -9,6 +9,7 @@ a Dataset or an Index:
     tallyset.rules(data, min_count=20, then=["milk"])
 """
 
+from tallyset._answers import Answer, Answers, Explanation, Table
 from tallyset._basket_ids import basket_ids
 from tallyset._commands import (
     dependence,
@@ -30,15 +31,11 @@ from tallyset._options import JobOptions
 from tallyset._recommender import HitRates, Recommendations, Recommender, Suggestion
 from tallyset._records import Records
 from tallyset._results import (
-    Answer,
-    Answers,
     Dependences,
-    Explanation,
     Itemsets,
     Report,
     Rules,
     Sizes,
-    Table,
 )
 from tallyset._source import Dataset, Index, Source, open, read
 

@@ -7,19 +7,16 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Literal, Unpack, overload
 
 from tallyset import _keywords, _run
+from tallyset._answers import Answer, Answers, Explanation, Table
 from tallyset._keywords import Options
 from tallyset._options import Depth, FilePath, Input, Labels, Share
 from tallyset._recommender import HitRates, Recommendations
 from tallyset._results import (
-    Answer,
-    Answers,
     Dependences,
-    Explanation,
     Itemsets,
     Report,
     Rules,
     Sizes,
-    Table,
 )
 from tallyset._source import Index
 
@@ -124,40 +121,43 @@ def index(
     *,
     min_count: int | None = None,
     min_support: Share | None = None,
-    kind: Literal["ndi", "free", "closed", "maximal", "frequent"] | None = None,
+    max_bytes: int | str | None = None,
+    kind: Literal["ndi", "free", "closed", "maximal", "frequent", "baskets"] | None = None,
     depth: Depth | None = None,
     border: Literal["frequent", "infrequent", "generators", "all"] | None = None,
+    max_size: int | None = None,
+    without: Labels | None = None,
     top: int | None = None,
     min_size: int | None = None,
-    max_size: int | None = None,
     with_: Labels | None = None,
-    without: Labels | None = None,
     output: FilePath | None = None,
     **options: Unpack[Options],
 ) -> Index:
     """Store a lossless summary that answers without the data.
 
     An index holds a lossless summary of the frequent sets. The other commands take it in place of
-    the data, at its threshold or above. kind="free" gets border="frequent" by default. With
-    max_size="K" it is lossless up to K items, and gives intervals beyond.
+    the data, at its threshold or above. It holds counts and no baskets, which is no promise of
+    privacy. What is lossy is refused: kind="maximal", top=, with_=, min_size=, and
+    border="infrequent" at depth 2 or more.
 
-    What is lossy is refused: kind="maximal", top=, with_=, min_size=, and border="infrequent" at
-    depth 2 or more.
+    kind="baskets" stores the baskets themselves, and takes no threshold. Every command treats that
+    store as the data. To append, give the store with the new files, and name it in output= too.
 
     Args:
         source: Anything that `read` takes, a Dataset or an Index.
         min_count: The threshold as a number of baskets. An index defaults to its own.
         min_support: The threshold as a share of the baskets, such as 0.01 or 1%.
-        kind: ndi (non-derivable, the default), free, closed, maximal or frequent.
-        depth: The deepest deduction rules to use: a number or 'all'. Default: all for ndi; 1 for
-            free, where 1 gives the generators and 2 the disjunction-free sets.
-        border: With kind="free", add this part of the border: frequent, infrequent, generators or
-            all.
-        top: Only the K sets of highest count. Ties go to the smaller set, then label order.
-        min_size: Only sets of N or more items. Default: 1; 0 adds the empty set.
-        max_size: Only sets of at most N items.
-        with_: Only sets that hold this item.
+        max_bytes: In place of a threshold: take the lowest whose file fits, such as 500K or 20M.
+        kind: ndi (non-derivable sets, the default), free, closed, frequent or baskets.
+        depth: The deepest deduction rules to use: a number or 'all'. Default: all for ndi, and 1
+            for free.
+        border: With kind="free", the part of the border to add: frequent (the default), infrequent,
+            generators or all.
+        max_size: Be lossless up to N items, and give estimates beyond.
         without: Remove this item from the data first.
+        top: Refused.
+        min_size: Refused above 1.
+        with_: Refused.
         output: A file to save the result to.
         options: Those of `read`, and `data`.
     """
@@ -293,7 +293,7 @@ def query(
     and parentheses. A label may hold spaces, and goes in double quotes if it holds an operator.
 
     On an index, a formula is exact whenever its items together are frequent. Otherwise the answer
-    is an interval that holds the true count.
+    is an estimate, with an interval that holds the true count.
 
     One formula gives an Answer. Several give Answers, and are counted on all threads.
 
@@ -573,7 +573,8 @@ def table(
 
     Counts the baskets for each way of having and lacking the items, beside the count that
     independent items would give. The maximum-entropy support is the count to expect of the whole
-    set from those of its subsets. What an index does not determine is an interval.
+    set from those of its subsets. A cell that an index leaves open gets an estimate and an
+    interval.
 
     Args:
         source: Anything that `read` takes, a Dataset or an Index.

@@ -108,14 +108,15 @@ class IndexKeywords(TypedDict, total=False):
 
     min_count: int | None
     min_support: Share | None
-    kind: Literal["ndi", "free", "closed", "maximal", "frequent"] | None
+    max_bytes: int | str | None
+    kind: Literal["ndi", "free", "closed", "maximal", "frequent", "baskets"] | None
     depth: Depth | None
     border: Literal["frequent", "infrequent", "generators", "all"] | None
+    max_size: int | None
+    without: Labels | None
     top: int | None
     min_size: int | None
-    max_size: int | None
     with_: Labels | None
-    without: Labels | None
 
 
 class InfoKeywords(TypedDict, total=False):

@@ -3,10 +3,9 @@
 import html
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self, Unpack
+from typing import Any, Self, Unpack
 
 from tallyset import _core
-from tallyset._errors import UsageError
 from tallyset._job import Job
 from tallyset._keywords import InputOptions
 from tallyset._options import FilePath, Input, Label, check_keywords
@@ -16,36 +15,6 @@ from tallyset._source import Source, layout_of, load, load_other
 
 def _counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-class Answer(NamedTuple):
-    """A count that is known to lie from `lower` to `upper`."""
-
-    lower: int
-    upper: int
-
-    @property
-    def exact(self) -> bool:
-        return self.lower == self.upper
-
-    def __int__(self) -> int:
-        """The count. Raises UsageError when it is only bounded."""
-        if not self.exact:
-            raise UsageError(
-                f"the index only bounds this count, to [{self.lower}, {self.upper}]; give data="
-            )
-        return self.lower
-
-
-class Answers(Records):
-    """The columns query, lower and upper. Each row is an Answer."""
-
-    @property
-    def summary(self) -> str:
-        return _counted(len(self), "answer")
-
-    def _rows(self, start: int, stop: int) -> Iterable[Answer]:
-        return map(Answer._make, self._cells(("lower", "upper"), start, stop))
 
 
 class Itemsets(Records):
@@ -138,42 +107,6 @@ class Dependences(_Findings):
     """Dependent sets, strongest first."""
 
     tested: int
-
-
-class Table(Records):
-    """A row for each cell: present, absent, count and expected.
-
-    A statistic that an index does not determine is NaN.
-    """
-
-    items: tuple[Label, ...]
-    chi2: float
-    df: float
-    p: float
-    entropy: float
-    max_entropy: float
-    """The support that maximises the table's entropy, given the strict subsets."""
-
-    @property
-    def summary(self) -> str:
-        return (
-            f"chi2 {self.chi2:.4g}, p {self.p:.4g}, entropy {self.entropy:.4g}, "
-            f"maximum-entropy support {self.max_entropy:.4g}"
-        )
-
-
-class Explanation(Records):
-    """A row for each deduction rule: depth, bound, present, absent, terms, value and tight."""
-
-    items: tuple[Label, ...]
-    count: Answer
-    bounds: Answer
-    """What the rules give together."""
-
-    @property
-    def summary(self) -> str:
-        count = self.count.lower if self.count.exact else list(self.count)
-        return f"count {count}, bounds {list(self.bounds)}"
 
 
 class Sizes(Records):

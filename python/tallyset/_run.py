@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from tallyset import _core
+from tallyset._answers import Answer, Answers, Explanation, Table
 from tallyset._errors import DataWarning, LimitError, UsageError
 from tallyset._input import Opened
 from tallyset._job import Job
@@ -19,15 +20,11 @@ from tallyset._options import JobOptions, check_keywords
 from tallyset._recommender import HitRates, Recommendations, Recommender
 from tallyset._records import Records
 from tallyset._results import (
-    Answer,
-    Answers,
     Dependences,
-    Explanation,
     Itemsets,
     Report,
     Rules,
     Sizes,
-    Table,
 )
 from tallyset._source import Index, Source, layout_of, load_other, printable, working_on
 
@@ -117,7 +114,12 @@ def dependence(arguments: Arguments) -> Any:
 def index(arguments: Arguments) -> Index:
     outcome = _run("index", arguments)
     assert outcome.built is not None
-    built = Index(Opened(outcome.built, None, outcome.context["_source"]._paths))
+    paths = outcome.context["_source"]._paths
+    if outcome.built.has_data():
+        # A store may replace a store that it was made from, which is how one grows.
+        with Job({}) as job:
+            paths = [path for path in paths if not _core.is_store_file(os.fsencode(path), job)]
+    built = Index(Opened(outcome.built, None, paths))
     if arguments["output"] is not None:
         built.save(arguments["output"])
     return built
@@ -126,7 +128,8 @@ def index(arguments: Arguments) -> Index:
 def query(arguments: Arguments) -> Answer | Answers:
     answers = _run("query", arguments).wrap(Answers)
     only_one = isinstance(arguments["formulas"], str) and arguments["file"] is None
-    return Answer(*answers[0]) if only_one else answers
+    answer: Answer | Answers = answers[0] if only_one else answers
+    return answer
 
 
 def _about_a_set(name: str, arguments: Arguments) -> Outcome:

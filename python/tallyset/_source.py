@@ -15,7 +15,7 @@ from tallyset._keywords import InputOptions, Options, ReadOptions
 from tallyset._options import FilePath, Input, JobOptions, Label, check_keywords
 
 if TYPE_CHECKING:
-    from tallyset._results import Answer, Answers
+    from tallyset._answers import Answer, Answers
 
 
 class Source:
@@ -45,6 +45,8 @@ class Source:
 
     def _ids(self, baskets: list[int]) -> list[Any]:
         """What the input called the baskets at these positions."""
+        if self._native.comes_from_store():
+            raise UsageError("a basket store keeps no ids and no order of rows; give the data")
         columns = self._native.id_columns(baskets)
         if columns:
             return columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
@@ -86,6 +88,7 @@ class Dataset(Source):
 class Index(Source):
     """A lossless summary of the frequent sets, which answers without the data. It pickles.
 
+    With `kind="baskets"` it stores the baskets themselves, and serves wherever data does.
     `tallyset.index` builds one and `tallyset.open` opens one.
     """
 
@@ -97,21 +100,22 @@ class Index(Source):
 
     @property
     def kind(self) -> str:
-        """The representation that it stores."""
+        """The representation that it stores, or "baskets"."""
         return str(self._facts["kind"])
 
     @property
     def min_count(self) -> int:
-        """The threshold that it was built at."""
-        return int(self._facts["min_count"])
+        """The threshold that it was built at. A basket store has none, and gives 0."""
+        return int(self._facts.get("min_count", 0))
 
     def __len__(self) -> int:
-        """The number of stored sets."""
-        return int(self._facts["sets"])
+        """The number of stored sets, or of distinct baskets in a store."""
+        return int(self._facts["distinct_baskets" if self.kind == "baskets" else "sets"])
 
     def __repr__(self) -> str:
+        stored = f"{self.kind} sets at min count {self.min_count}"
         return (
-            f"<Index: {len(self):,} {self.kind} sets at min count {self.min_count}, "
+            f"<Index: {len(self):,} {'distinct baskets' if self.kind == 'baskets' else stored}, "
             f"{self.baskets:,} baskets, {self._facts['file_size']:,} bytes>"
         )
 
@@ -213,6 +217,8 @@ def read(source: Input, *, like: Source | None = None, **options: Unpack[InputOp
     check_keywords(options, InputOptions.__optional_keys__)
     with Job(options) as job:
         data = load(source, options, job, like)
+    if isinstance(data, Index) and data._native.has_data():
+        return Dataset(Opened(data._native, None, data._paths))
     if not isinstance(data, Dataset):
         raise UsageError("this is an index, not data; use tallyset.open")
     return data

@@ -12,7 +12,7 @@
 
 namespace tallyset {
 
-std::size_t parse_bytes(std::string_view text) {
+std::size_t parse_size(std::string_view text) {
   const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
   std::string unit;
   for (const char letter : text.substr(digits)) {
@@ -24,9 +24,14 @@ std::size_t parse_bytes(std::string_view text) {
   if (!number || unit.size() > 1 || power == std::string_view::npos) {
     throw UsageError("expected a size such as 512M or 4G, not " + quote(text));
   }
-  const double bytes = std::ldexp(*number, 10 * static_cast<int>(power));
+  return static_cast<std::size_t>(
+      std::min(std::ldexp(*number, 10 * static_cast<int>(power)), 1e18));
+}
+
+std::size_t parse_bytes(std::string_view text) {
+  const std::size_t bytes = parse_size(text);
   if (bytes < kMebibyte) throw UsageError(quote(text) + " is below 1M; write 512M or 4G, say");
-  return static_cast<std::size_t>(std::min(bytes, 1e18));
+  return bytes;
 }
 
 }  // namespace tallyset

@@ -12,9 +12,7 @@ namespace {
 
 std::string describe_source(const OpenedSource& opened) {
   const Source& source = *opened.source;
-  if (source.index_info() == nullptr && opened.read.data) {
-    return describe_reading(*opened.read.data, opened.read.report);
-  }
+  if (opened.read.data) return describe_reading(*opened.read.data, opened.read.report);
   return (source.index_info() != nullptr ? "an index of " : "") +
          count_of(source.basket_count(), "basket") + ", " +
          count_of(source.dictionary().size(), "item");
@@ -71,7 +69,9 @@ Run::Run(Call& call, Output& output, Context& context)
     : call_(call), output_(output), context_(context) {
   for (const Option& row : call.description_.options.rows()) {
     if (!row.given || (row.type != ValueType::kData && row.type != ValueType::kPath)) continue;
-    for (const std::string& path : row.held()) output.protect(path);
+    for (const std::string& path : row.held()) {
+      if (row.id != "source" || !call.command_->may_replace(path, context)) output.protect(path);
+    }
   }
 }
 

@@ -33,6 +33,10 @@ class Command {
   virtual void declare(Description& description) = 0;
   /// The checks that need no data, for failing before a long read.
   virtual void check(const OptionTable& /*options*/) {}
+  /// Whether the result may take the place of the input at `path`, because it holds all of it.
+  [[nodiscard]] virtual bool may_replace(const std::string& /*path*/, Context& /*context*/) const {
+    return false;
+  }
   virtual void run(Run& run) = 0;
 
   SourceOptions input;

@@ -40,11 +40,18 @@ void add_data_facts(const Dataset& data, const ReadReport& report, Facts& facts)
 }
 
 void add_index_facts(const IndexInfo& info, Facts& facts) {
+  if (info.holds_baskets) {
+    facts.insert(facts.end(), {{"kind", word(info.stored_kind())},
+                               {"distinct_baskets", info.set_count},
+                               {"file_size", Count{info.file_size}},
+                               {"format_version", Count{info.format_version}}});
+    return;
+  }
   const bool has_depth = info.kind == Kind::kNdi || info.kind == Kind::kFree;
   const std::span by_size(info.sets_by_size);
   facts.insert(
       facts.end(),
-      {{"kind", word(kind_name(info.kind))},
+      {{"kind", word(info.stored_kind())},
        {"depth", has_depth && info.depth == kUnlimited ? word("all") : limit_fact(info.depth)},
        {"border", word(info.border == Border::kNone ? "" : border_name(info.border))},
        {"min_count", info.min_count},

@@ -6,26 +6,24 @@
 
 #include "base/text.hpp"
 #include "base/tuning.hpp"
+#include "commands/answer_text.hpp"
 #include "commands/command.hpp"
 #include "read/formula_file.hpp"
 
 namespace tallyset {
 namespace {
 
-/// For a screen, one column says the count or its interval.
-Frame screen_frame(std::span<const std::string_view> formulas, std::span<const Interval> answers) {
+/// For a screen, one column says the count, or its estimate and interval.
+Frame screen_frame(std::span<const std::string_view> formulas, std::span<const Answer> answers) {
   Words counts;
-  for (const Interval& answer : answers) {
-    counts.push_back(answer.exact() ? std::to_string(answer.lower)
-                                    : fmt::format("between {} and {}", answer.lower, answer.upper));
-  }
+  for (const auto& [bounds, estimate] : answers) counts.push_back(answer_text(bounds, estimate));
   Frame frame = query_frame(formulas, answers);
   frame.columns.resize(1);
   frame.columns.push_back({"count", std::move(counts)});
   return frame;
 }
 
-void write_answers(std::span<const std::string_view> formulas, std::span<const Interval> answers,
+void write_answers(std::span<const std::string_view> formulas, std::span<const Answer> answers,
                    Run& run) {
   const FrameSink out = run.records(/*whole=*/true);
   const auto make_frame = run.for_people() ? screen_frame : query_frame;
@@ -44,7 +42,7 @@ class QueryCommand final : public Command {
         "(NOT) and parentheses. A label may hold spaces, and goes in double quotes if it holds an "
         "operator.",
         "On an index, a formula is exact whenever its items together are frequent. Otherwise the "
-        "answer is an interval that holds the true count."};
+        "answer is an estimate, with an interval that holds the true count."};
     description.examples = {
         {"shop.csv 'whole milk & !yogurt'", "The baskets with one and not the other."},
         {"shop.tally --file questions.txt --data shop.csv",
@@ -81,13 +79,14 @@ class QueryCommand final : public Command {
       return at < typed ? fmt::format("formula {}", run.for_program() ? at : at + 1)
                         : file.place(at - typed);
     };
-    const std::vector<Interval> answers =
-        query(source, formulas, run.context(), typed > 1 || has_file ? name : FormulaNamer());
+    const std::vector<Answer> answers =
+        estimate(source, formulas, run.context(), typed > 1 || has_file ? name : FormulaNamer());
     run.end_phase("answer");
     write_answers(formulas, answers, run);
     run.end_phase("write");
 
-    const auto exact = static_cast<std::size_t>(std::ranges::count_if(answers, &Interval::exact));
+    const auto exact =
+        static_cast<std::size_t>(std::ranges::count_if(answers, &Interval::exact, &Answer::bounds));
     Message found = count_of(exact, "exact count");
     if (exact < answers.size()) {
       found += ", " + count_of(answers.size() - exact, "interval");

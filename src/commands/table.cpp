@@ -4,6 +4,7 @@
 #include "base/printable.hpp"
 #include "base/text.hpp"
 #include "base/tuning.hpp"
+#include "commands/answer_text.hpp"
 #include "commands/set_command.hpp"
 #include "tallyset/tables.hpp"
 
@@ -18,7 +19,8 @@ Frame table_record(const ContingencyTable& table) {
   items.push_back(table.items);
   CellTables cells{.offsets = {0, table.cells.size()},
                    .cells = {table.cells.begin(), table.cells.end()},
-                   .expected = {table.expected.begin(), table.expected.end()}};
+                   .expected = {table.expected.begin(), table.expected.end()},
+                   .estimates = {table.estimates.begin(), table.estimates.end()}};
   Frame frame{{{"items", std::move(items)},
                {"cells", {}},
                {"chi2", Buffer<double>{table.chi2}},
@@ -35,7 +37,8 @@ class TableCommand final : public SetCommand {
     description.paragraphs = {
         "Counts the baskets for each way of having and lacking the items, beside the count that "
         "independent items would give. The maximum-entropy support is the count to expect of the "
-        "whole set from those of its subsets. What an index does not determine is an interval."};
+        "whole set from those of its subsets. A cell that an index leaves open gets an estimate "
+        "and an interval."};
     description.examples = {{"shop.csv 'whole milk' yogurt", "Cross two items."},
                             {"shop.tally a b c --format jsonl", "One JSON object, from an index."}};
     add_operands(description);
@@ -76,7 +79,8 @@ class TableCommand final : public SetCommand {
         row.emplace_back(absent == 0 ? "yes" : "no");
         position |= absent << j;
       }
-      row.push_back(interval_text(table.cells[position]));
+      row.push_back(answer_text(table.cells[position],
+                                table.estimates.empty() ? 0 : table.estimates[position]));
       row.push_back(display_real(table.expected[position]));
       return row;
     };

@@ -41,11 +41,11 @@ class ConjunctionBounds {
 
   [[nodiscard]] Interval at(std::size_t position) const { return bounds_[position]; }
   [[nodiscard]] Interval at(std::size_t present, std::size_t absent) const {
-    return bounds_[kPresent * places_[present] + kAbsent * places_[absent]];
+    return bounds_[position(present, absent)];
   }
-  /// 3^item.
-  [[nodiscard]] std::size_t place(std::size_t item) const {
-    return places_[std::size_t{1} << item];
+  /// Of the conjunction with these masks of items. The positions of disjoint conjunctions add up.
+  [[nodiscard]] std::size_t position(std::size_t present, std::size_t absent) const {
+    return kPresent * places_[present] + kAbsent * places_[absent];
   }
 
  private:

@@ -41,11 +41,6 @@ Interval deduction_bounds(std::span<const Count> cells, std::size_t depth) {
   return {cells[0] - even, cells[0] + odd};
 }
 
-bool is_free(std::span<const Count> cells, std::size_t depth) {
-  const auto [even, odd] = smallest_cells(cells, depth);
-  return even != 0 && odd != 0;
-}
-
 void expect_independent(std::span<const Count> item_counts, Count basket_count,
                         std::vector<double>& expected) {
   const auto total = static_cast<double>(basket_count);

@@ -31,9 +31,13 @@ def build(tallyset, data, options, name="x.tally"):
     return tallyset.folder / name
 
 
+VERSIONS = pytest.mark.parametrize("version", ["v1", "v2"])
+
+
+@VERSIONS
 @pytest.mark.parametrize("name", REPRESENTATIONS)
-def test_a_version_1_file_gives_what_its_data_gives(tallyset, name):
-    path = STORED / "v1" / f"{name}.tally"
+def test_a_released_file_gives_what_its_data_gives(tallyset, version, name):
+    path = STORED / version / f"{name}.tally"
     for kind in ("frequent", "ndi", "free", "closed", "maximal"):
         for count in (2, 3):
             options = ("--kind", kind, "-c", count)
@@ -42,8 +46,9 @@ def test_a_version_1_file_gives_what_its_data_gives(tallyset, name):
     assert (answer["lower"], answer["upper"]) == (1, 1)
 
 
-def test_a_version_1_file_keeps_its_reading_options_and_limits(tallyset):
-    path = STORED / "v1/orders.tally"
+@VERSIONS
+def test_a_released_file_keeps_its_reading_options_and_limits(tallyset, version):
+    path = STORED / version / "orders.tally"
     assert tallyset.sets(path, "--kind", "frequent", "--min-size", 2, "--max-size", 2) == {
         frozenset(["7", "8"]): 2,
         frozenset(["7", "10"]): 1,
@@ -54,17 +59,25 @@ def test_a_version_1_file_keeps_its_reading_options_and_limits(tallyset):
     assert "unknown item" in tallyset("query", path, "9", status=2).err
 
 
-def test_this_release_still_writes_version_1(tallyset):
+def test_this_release_writes_version_2(tallyset):
     for name, options in REPRESENTATIONS.items():
         written = build(tallyset, BASKETS, f"-c 2 {options}").read_bytes()
-        assert written == (STORED / "v1" / f"{name}.tally").read_bytes(), name
+        assert written == (STORED / "v2" / f"{name}.tally").read_bytes(), name
     written = build(tallyset, STORED / "orders.csv", ORDERS).read_bytes()
-    assert written == (STORED / "v1/orders.tally").read_bytes()
+    assert written == (STORED / "v2/orders.tally").read_bytes()
+
+
+def test_a_version_1_file_estimates_and_converts(tallyset):
+    converted = build(tallyset, STORED / "v1/ndi.tally", "--kind closed")
+    assert tallyset.sets(converted) == tallyset.sets(BASKETS, "-c", 2)
+    for path in (STORED / "v1/ndi.tally", converted):
+        [answer] = tallyset.records("query", path, "rare & b")
+        assert answer["lower"] < answer["estimate"] < answer["upper"]
 
 
 def decode(content):
     """The count and hint of each node, read as docs/file-format.md describes."""
-    assert content[:12] == b"\x89TALLY\r\n\x01\0\0\0"
+    assert content[:12] == b"\x89TALLY\r\n\x02\0\0\0"
     width, size, *_, level_count = struct.unpack_from("<H7Q", content, 14)
     assert size == len(content)
     levels = list(struct.iter_unpack("<2Q3B", content[72 : 72 + 19 * level_count]))
@@ -78,10 +91,18 @@ def decode(content):
     def number(length):
         return int.from_bytes(take(length), "little")
 
-    labels = [(number(1), take(number(4)).decode())[1] for _ in range(levels[1][0])]
+    def varint():
+        byte = number(1)
+        return byte if byte < 128 else byte - 128 + (varint() << 7)
+
+    labels = [take(varint() // 2).decode() for _ in range(levels[1][0])]
     for texts_each in (2, 1):
-        for _ in range(texts_each * number(4)):
-            take(number(4))
+        for _ in range(texts_each * varint()):
+            take(varint())
+    assert (varint(), number(1)) == (0, 1), "no facts, and then the basket sizes"
+    steps = [(varint(), varint(), varint()) for _ in range(varint())]
+    assert sum(baskets for baskets, _, _ in steps) == struct.unpack_from("<Q", content, 24)[0]
+    holders = [sum(varint() // 2 for _ in range(varint())) for _ in range(varint())]
     nodes = {}
     prefixes = [()]
     for depth, (count, _, *widths) in enumerate(levels):
@@ -95,6 +116,7 @@ def decode(content):
         nodes |= {path: tuple(fields[3 * i + 1 : 3 * i + 3]) for i, path in enumerate(paths)}
         prefixes = [p for i, p in enumerate(paths) for _ in range(fields[3 * i], fields[3 * i + 3])]
     assert at == len(content) - 8
+    assert holders == [nodes[(label,)][0] for label in labels[: len(holders)]]
     return nodes
 
 
@@ -109,7 +131,7 @@ def test_the_documented_layout_is_the_real_one(tallyset):
         ("b", "a"): (3, 0b100),
         ("c", "a"): (2, 0b100),
     }
-    nodes = decode((STORED / "v1/closed.tally").read_bytes())
+    nodes = decode((STORED / "v2/closed.tally").read_bytes())
     closed = {frozenset(path): count for path, (count, hint) in nodes.items() if hint}
     assert closed == tallyset.sets(BASKETS, "--kind", "closed", "-c", 2)
 
@@ -209,8 +231,8 @@ def test_damage_is_refused_under_any_name(tallyset):
         changed = content[:at] + bytes([content[at] ^ 0x20]) + content[at + 1 :]
         assert "damaged" in tallyset("info", tallyset.write("x.bin", changed), status=1).err
         assert "cut short" in tallyset("info", tallyset.write("x.bin", content[:at]), status=1).err
-    newer = tallyset.write("newer.tally", content[:8] + b"\x02" + content[9:])
-    assert "format version 2, which is newer" in tallyset("info", newer, status=1).err
+    newer = tallyset.write("newer.tally", content[:8] + b"\x03" + content[9:])
+    assert "format version 3, which is newer" in tallyset("info", newer, status=1).err
 
 
 def test_an_index_refuses_reading_options_that_it_cannot_apply(tallyset):

@@ -55,12 +55,14 @@ def test_bounds_use_the_deeper_rules(tallyset):
 
 def test_an_interval_shows_in_every_format(tallyset, index):
     assert tallyset.records("query", index, "a & !d") == [
-        {"query": "a & !d", "lower": 3, "upper": 4}
+        {"query": "a & !d", "lower": 3, "upper": 4, "estimate": 3.2}
     ]
     run = tallyset("query", index, "a & !d")
-    assert run.rows == [{"query": '"a & !d"', "lower": "3", "upper": "4"}]
+    assert run.rows == [{"query": '"a & !d"', "lower": "3", "upper": "4", "estimate": "3.2"}]
     assert "1 interval" in run.err
-    assert "between 3 and 4" in tallyset("query", index, "a & !d", "--format", "table").out
+    assert (
+        "about 3 (between 3 and 4)" in tallyset("query", index, "a & !d", "--format", "table").out
+    )
 
 
 def test_data_settles_an_interval(tallyset, index):
@@ -150,6 +152,6 @@ def test_limits_are_refused_and_what_is_below_them_works(tallyset, index):
     assert ask("(" * 256 + "a" + ")" * 256, 0).rows[0]["lower"] == "4"
     assert "limit of 256" in ask("(" * 257 + "a" + ")" * 257, 3).err
     assert "limit of 256" in ask("(" * 1_000_000, 3).err
-    assert ask("!" * 100_001 + "a", 0).lines[1].endswith(",1,1")
+    assert ask("!" * 100_001 + "a", 0).lines[1].endswith(",1,1,1.0")
     assert ask("a|" * (2**19 - 1) + "b", 0).lines[1].endswith(",4,4")
     assert "limit is 1048576" in ask("a|" * 2**19 + "b", 3).err

@@ -1,14 +1,15 @@
 // Any bytes must be refused with an Error, or else open as an index on which every operation ends
 // without a fault. The size and the checksum are repaired first, so that changes get past them.
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <cstdlib>
-#include <cstring>
 #include <numeric>
 #include <string>
 #include <vector>
 
-#include "sources/index/file_format.hpp"
+#include "sources/index/envelope.hpp"
 #include "tallyset/error.hpp"
 #include "tallyset/index.hpp"
 #include "tallyset/query.hpp"
@@ -19,11 +20,10 @@ namespace {
 constexpr std::size_t kMostItems = 12;
 
 std::string sealed(std::string bytes) {
-  const std::uint64_t size = bytes.size();
-  if (size < kFileSizeOffset + 2 * sizeof size) return bytes;
-  std::memcpy(&bytes[kFileSizeOffset], &size, sizeof size);
-  const std::uint64_t checksum = index_checksum({bytes.data(), size - sizeof size});
-  std::memcpy(&bytes[size - sizeof size], &checksum, sizeof checksum);
+  constexpr std::size_t kChecksumBytes = 8;
+  if (bytes.size() < kFileSizeOffset + 8 + kChecksumBytes) return bytes;
+  bytes.resize(bytes.size() - kChecksumBytes);
+  seal_file(bytes);
   return bytes;
 }
 
@@ -53,17 +53,28 @@ void use(const Index& index, Context& context) {
     formula.append(formula.empty() ? "" : item % 2 == 0 ? "|!" : "^");
     formula.append(index.dictionary().label(item));
   }
-  allow_errors([&] { check(query(index, formula, context)); });
+  // Both the narrow and the wide formulas are estimated.
+  const std::vector<std::string_view> formulas{
+      formula, std::string_view(formula).substr(0, formula.find('|', formula.size() / 3))};
+  allow_errors([&] {
+    for (const auto& [bounds, value] : estimate(index, formulas, context)) {
+      check(bounds);
+      if (std::isnan(value) || value < static_cast<double>(bounds.lower) ||
+          value > static_cast<double>(bounds.upper))
+        std::abort();
+    }
+  });
 
   if (index.dictionary().size() > kMostItems) return;
   for (const Kind kind : {Kind::kFrequent, Kind::kMaximal}) {
-    const MinePlan plan{.search = {.kind = kind, .min_count = index.stored_min_count()}};
+    const MinePlan plan{
+        .search = {.kind = kind, .min_count = std::max<Count>(1, index.stored_min_count())}};
     allow_errors([&] { collect_sets(index, plan, context); });
   }
 }
 
 void check(const std::string& bytes) {
-  Context context({.threads = 1});
+  Context context({.threads = 1, .memory_limit = std::size_t{256} << 20U});
   allow_errors([&] { index_from_bytes(bytes, context); });
   allow_errors([&] { use(*index_from_bytes(sealed(bytes), context), context); });
 }

@@ -32,9 +32,16 @@ class Answerer {
   Answerer(const Source& source, Context& context)
       : dictionary_(&source.dictionary()), counter_(source.open_formula_counter(context)) {}
 
-  Interval answer(std::string_view text) {
+  void answer(std::string_view text, Interval& bounds) {
     formula_.parse(text, *dictionary_);
-    return counter_->count(formula_);
+    bounds = counter_->count(formula_);
+  }
+
+  void answer(std::string_view text, Answer& whole) {
+    answer(text, whole.bounds);
+    whole.estimate = whole.bounds.exact()
+                         ? static_cast<double>(whole.bounds.lower)
+                         : estimate_within(counter_->estimate(formula_), whole.bounds);
   }
 
  private:
@@ -43,14 +50,13 @@ class Answerer {
   Formula formula_;
 };
 
-}  // namespace
-
-std::vector<Interval> query(const Source& source, std::span<const std::string_view> formulas,
-                            Context& context, const FormulaNamer& name) {
+template <typename Result>
+std::vector<Result> answer_all(const Source& source, std::span<const std::string_view> formulas,
+                               Context& context, const FormulaNamer& name) {
   context.begin_phase("answering");
   const std::size_t per_task = std::clamp<std::size_t>(formulas.size() / (4 * context.threads()), 1,
                                                        tuning::kFormulasPerTask);
-  std::vector<Interval> answers(formulas.size());
+  std::vector<Result> answers(formulas.size());
   std::vector<std::unique_ptr<Answerer>> answerers(context.threads());
   try {
     for_each_run(formulas.size(), per_task, context, [&](Run run, unsigned worker) {
@@ -60,7 +66,7 @@ std::vector<Interval> query(const Source& source, std::span<const std::string_vi
       }
       for (std::size_t at = run.first; at < run.end; ++at) {
         if (at + 2 < run.end) prefetch_read(formulas[at + 2].data());
-        with_name(at, name, [&] { answers[at] = answerers[worker]->answer(formulas[at]); });
+        with_name(at, name, [&] { answerers[worker]->answer(formulas[at], answers[at]); });
       }
     });
   } catch (const UsageError&) {
@@ -74,19 +80,38 @@ std::vector<Interval> query(const Source& source, std::span<const std::string_vi
   return answers;
 }
 
-Interval query(const Source& source, std::string_view formula, Context& context) {
-  return Answerer(source, context).answer(formula);
+}  // namespace
+
+std::vector<Interval> query(const Source& source, std::span<const std::string_view> formulas,
+                            Context& context, const FormulaNamer& name) {
+  return answer_all<Interval>(source, formulas, context, name);
 }
 
-Frame query_frame(std::span<const std::string_view> formulas, std::span<const Interval> answers) {
-  Buffer<Count> lower(answers.size());
-  Buffer<Count> upper(answers.size());
-  std::ranges::transform(answers, lower.begin(), &Interval::lower);
-  std::ranges::transform(answers, upper.begin(), &Interval::upper);
+Interval query(const Source& source, std::string_view formula, Context& context) {
+  Interval bounds;
+  Answerer(source, context).answer(formula, bounds);
+  return bounds;
+}
+
+std::vector<Answer> estimate(const Source& source, std::span<const std::string_view> formulas,
+                             Context& context, const FormulaNamer& name) {
+  return answer_all<Answer>(source, formulas, context, name);
+}
+
+Frame query_frame(std::span<const std::string_view> formulas, std::span<const Answer> answers) {
+  Buffer<Count> lower;
+  Buffer<Count> upper;
+  Buffer<double> estimates;
+  for (const Answer& answer : answers) {
+    lower.push_back(answer.bounds.lower);
+    upper.push_back(answer.bounds.upper);
+    estimates.push_back(answer.estimate);
+  }
   Frame frame;
   frame.columns.push_back({"query", std::vector<std::string>(formulas.begin(), formulas.end())});
   frame.columns.push_back({"lower", std::move(lower)});
   frame.columns.push_back({"upper", std::move(upper)});
+  frame.columns.push_back({"estimate", std::move(estimates)});
   return frame;
 }
 

@@ -6,6 +6,7 @@
 
 #include "analyses/tables/named_set.hpp"
 #include "baskets/items.hpp"
+#include "sources/formula_counter.hpp"
 #include "tallyset/deduce.hpp"
 #include "tallyset/tables.hpp"
 #include "theory/tails.hpp"
@@ -59,6 +60,8 @@ ContingencyTable contingency_table(const Source& source, std::span<const std::st
 
   if (!std::ranges::all_of(table.cells, &Interval::exact)) {
     table.chi2 = table.p = table.entropy = kUndetermined;
+    table.estimates = source.open_formula_counter(context)->estimate_table(table.items);
+    std::ranges::transform(table.estimates, table.cells, table.estimates.begin(), estimate_within);
     table.max_entropy = max_entropy_from_subsets(*reader, table.items, context);
     return table;
   }
@@ -99,6 +102,8 @@ Frame cells_frame(const ContingencyTable& table) {
   frame.columns[2].values = std::move(counts);
   frame.columns.push_back({"lower", std::move(lower)});
   frame.columns.push_back({"upper", std::move(upper)});
+  frame.columns.push_back(
+      {"estimate", Buffer<double>(table.estimates.begin(), table.estimates.end())});
   return frame;
 }
 

@@ -19,7 +19,10 @@ class DataSource final : public Source {
   Count basket_count() const override { return data_->basket_count(); }
   const ReadSettings& settings() const override { return data_->settings(); }
   std::uint64_t fingerprint(Context& context) const override {
-    return tallyset::fingerprint(dictionary(), data_->baskets(), context);
+    const std::scoped_lock lock(fingerprint_mutex_);
+    if (!fingerprint_)
+      fingerprint_ = tallyset::fingerprint(dictionary(), data_->baskets(), context);
+    return *fingerprint_;
   }
 
   const Dataset* data() const override { return data_.get(); }
@@ -54,6 +57,8 @@ class DataSource final : public Source {
 
  private:
   std::shared_ptr<const Dataset> data_;
+  mutable std::mutex fingerprint_mutex_;
+  mutable std::optional<std::uint64_t> fingerprint_;
   mutable std::mutex covers_mutex_;
   mutable std::optional<Covers> covers_;
   mutable std::mutex sizes_mutex_;

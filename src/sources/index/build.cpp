@@ -1,8 +1,11 @@
+#include "sources/index/build.hpp"
+
 #include <algorithm>
 
 #include "base/runs.hpp"
 #include "base/tuning.hpp"
 #include "baskets/items.hpp"
+#include "sources/index/kept_items.hpp"
 #include "sources/index/rule_finder.hpp"
 #include "sources/index/stored_index.hpp"
 #include "sources/index/trie_collector.hpp"
@@ -34,22 +37,30 @@ Count require_threshold(const Source& source, const Threshold& threshold, Contex
 }
 
 /// Gives `head` the source's items less those of `without`, and returns each item's new number.
-Buffer<Item> keep_items(const Source& source, ItemSpan without, IndexHead& head) {
+Buffer<Item> take_items(const Source& source, ItemSpan without, IndexHead& head) {
   const Dictionary& all = source.dictionary();
   if (const IndexInfo* index = source.index_info()) head.info.without = index->without;
-  Buffer<Item> numbers(all.size(), 0);
-  std::vector<DictionaryEntry> kept;
-  for (Item item = 0; item < all.size(); ++item) {
-    if (std::ranges::binary_search(without, item)) {
-      head.info.without.emplace_back(all.label(item));
-    } else {
-      numbers[item] = static_cast<Item>(kept.size());
-      kept.push_back({all.label(item), all.type(item), all.counts()[item]});
-    }
-  }
+  for (const Item item : without) head.info.without.emplace_back(all.key(item));
   std::ranges::sort(head.info.without);
-  head.dictionary = without.empty() ? all : Dictionary(kept);
+  const std::vector<Item> kept = items_except(all, without);
+  head.dictionary = without.empty() ? all : all.select(kept);
+  Buffer<Item> numbers(all.size(), 0);
+  for (Item number = 0; number < kept.size(); ++number) numbers[kept[number]] = number;
   return numbers;
+}
+
+/// The classes of `all` with the lists of the rising `items` alone. Nothing if it lacks one.
+std::optional<SizeClasses> select_lists(const SizeClasses* all, ItemSpan items) {
+  if (all == nullptr || (!items.empty() && items.back() >= all->classes.size()))
+    return std::nullopt;
+  SizeClasses sizes{all->steps};
+  for (const Item item : items) {
+    sizes.classes.push_back(all->classes[item]);
+    const auto counts =
+        std::span(all->counts).subspan(all->classes.offsets[item], all->classes[item].size());
+    sizes.counts.insert(sizes.counts.end(), counts.begin(), counts.end());
+  }
+  return sizes;
 }
 
 /// Follows the nodes of one level in order, and keeps their items.
@@ -82,7 +93,7 @@ class PathCursor {
 /// Replaces kHintRuleWanted by the rule, which a first encoding of the sets lets us look up.
 void add_rules(const IndexHead& head, std::vector<PlainLevel>& levels, Context& context) {
   const std::string draft = encode_index(head, levels);
-  const SetTrie trie = decode_index(draft, "the new index", context).trie;
+  const SetTrie trie = decode_index(check_file(draft, "the new index"), context).trie;
   for (std::uint32_t size = 1; size < levels.size(); ++size) {
     const std::span hints(levels[size].hints);
     for_each_run(hints.size(), tuning::kSetsPerRuleTask, context,
@@ -126,6 +137,12 @@ void check_index_options(const MineOptions& options) {
 
 std::shared_ptr<const Index> build_index(const Source& source, const MineOptions& options,
                                          Context& context) {
+  return build_index_of_at_most(source, options, kUnlimited, context);
+}
+
+std::shared_ptr<const Index> build_index_of_at_most(const Source& source,
+                                                    const MineOptions& options,
+                                                    std::size_t most_sets, Context& context) {
   check_index_options(options);
   IndexHead head{representation_of(options), source.basket_count(), {}, source.settings()};
   if (head.basket_count > low_bits(kMaxFieldBits)) {
@@ -146,16 +163,22 @@ std::shared_ptr<const Index> build_index(const Source& source, const MineOptions
                        .max_size = info.max_size,
                        .without = find_items(source.dictionary(), options.without),
                        .bounds = has_rules};
-  const Buffer<Item> numbers = keep_items(source, search.without, head);
+  const Buffer<Item> numbers = take_items(source, search.without, head);
 
   std::vector<PlainLevel> levels;
-  {
-    TrieCollector collector(head, numbers, context);
+  try {
+    TrieCollector collector(head, numbers, most_sets, context);
     source.search(search, collector, context);
     context.begin_phase("writing the index");
     info.sets_by_size = collector.sets_by_size();
     levels = collector.take_levels();
+  } catch (const TrieCollector::TooManySets&) {
+    return nullptr;
   }
+  // After the search, a cluster knows which items to tally.
+  std::vector<Item> frequent = items_except(source.dictionary(), search.without);
+  frequent.resize(head.dictionary.frequent_size(info.min_count));
+  head.sizes = select_lists(source.size_classes(context), frequent);
   info.fingerprint = source.fingerprint(context);
   if (has_rules) add_rules(head, levels, context);
   return index_from_bytes(encode_index(head, levels), context, "the new index");

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <functional>
+#include <numeric>
 
 #include "sources/index/signed_total.hpp"
 #include "sources/index/wide_formulas.hpp"
@@ -53,10 +53,18 @@ Interval IndexFormulas::count(const Formula& formula) {
   }
   const std::span<const Interval> supports = reader_.subset_supports(formula.items);
   if (const auto count = count_by_cells(formula, supports)) return {*count, *count};
-  const Interval sum = count_by_polynomial(formula, supports);
+  const std::span<const std::int16_t> values = truth_table(formula);
+  const Interval sum = count_by_polynomial(values, supports);
   if (sum.exact()) return sum;
-  const ConjunctionBounds& bounds = reader_.conjunctions(supports);
-  return intersect(sum, split_by_conjunctions(bounds, formula.items.size(), 0, 0).passing);
+  return intersect(sum, formula_bounds_.of(values, reader_.conjunctions(formula.items, supports)));
+}
+
+double IndexFormulas::estimate(const Formula& formula) {
+  if (formula.items.size() > kMostTightlyBoundedItems)
+    return reader_.size_mix().expect_count(formula);
+  const std::span<const double> cells = reader_.expect_cells(formula.items);
+  const std::span<const std::int16_t> values = truth_table(formula);
+  return std::inner_product(cells.begin(), cells.end(), values.begin(), 0.0);
 }
 
 std::optional<Count> IndexFormulas::count_if_easy(const Formula& formula) {
@@ -95,45 +103,28 @@ std::optional<Count> IndexFormulas::count_by_cells(const Formula& formula,
   return std::min(count, sets_->basket_count());
 }
 
-// Every formula is one polynomial in its items, with integer weights. The count of a product of
-// items is their support.
-Interval IndexFormulas::count_by_polynomial(const Formula& formula,
-                                            std::span<const Interval> supports) {
-  const std::size_t size = supports.size();
+std::span<const std::int16_t> IndexFormulas::truth_table(const Formula& formula) {
+  const std::size_t size = std::size_t{1} << formula.items.size();
   for (std::size_t first = 0; first < size; first += 64) {
     const std::uint64_t rows = formula.evaluate(TruthAlgebra{&formula, first / 64}, stack_);
     for (std::size_t row = 0; row < std::min<std::size_t>(size, 64); ++row) {
       values_[first + row] = static_cast<std::int16_t>(rows >> row & 1U);
     }
   }
-  std::copy_n(values_.begin(), size, weights_.begin());
+  return std::span(values_).first(size);
+}
+
+// Every formula is one polynomial in its items, with integer weights. The count of a product of
+// items is their support.
+Interval IndexFormulas::count_by_polynomial(std::span<const std::int16_t> values,
+                                            std::span<const Interval> supports) {
+  const std::size_t size = supports.size();
+  std::ranges::copy(values, weights_.begin());
   scalar_quick_inclusion_exclusion(std::span(weights_).first(size));
   SignedTotal total;
   for (std::size_t subset = 0; subset < size; ++subset)
     total.add(weights_[subset], supports[subset]);
   return total.within(sets_->basket_count());
-}
-
-// Splits the baskets of `conjunction`, which settles all but the first `items`, by the formula. Its
-// values there start at `first`. Either side may be the better known, and bounds the other.
-IndexFormulas::Split IndexFormulas::split_by_conjunctions(const ConjunctionBounds& bounds,
-                                                          std::size_t items, std::size_t first,
-                                                          std::size_t conjunction) const {
-  const Interval whole = bounds.at(conjunction);
-  if (items == 0) return values_[first] != 0 ? Split{whole, {}} : Split{{}, whole};
-  const std::size_t half = std::size_t{1} << (items - 1);
-  const auto values = std::span(values_).subspan(first, 2 * half);
-  if (std::ranges::equal(values.first(half), values.last(half))) {
-    return split_by_conjunctions(bounds, items - 1, first, conjunction);
-  }
-  const std::size_t place = bounds.place(items - 1);
-  const Split without = split_by_conjunctions(bounds, items - 1, first,
-                                              conjunction + ConjunctionBounds::kAbsent * place);
-  const Split with = split_by_conjunctions(bounds, items - 1, first + half,
-                                           conjunction + ConjunctionBounds::kPresent * place);
-  const Interval passing = plus(without.passing, with.passing);
-  const Interval failing = plus(without.failing, with.failing);
-  return {intersect(passing, minus(whole, failing)), intersect(failing, minus(whole, passing))};
 }
 
 }  // namespace tallyset

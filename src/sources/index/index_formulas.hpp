@@ -7,6 +7,7 @@
 
 #include "sources/formula_counter.hpp"
 #include "sources/index/index_reader.hpp"
+#include "theory/formula_bounds.hpp"
 
 namespace tallyset {
 
@@ -17,6 +18,10 @@ class IndexFormulas final : public FormulaCounter {
       : sets_(&sets), context_(&context), reader_(sets, context) {}
 
   Interval count(const Formula& formula) override;
+  double estimate(const Formula& formula) override;
+  std::vector<double> estimate_table(ItemSpan items) override {
+    return reader_.expect_table(items);
+  }
 
   /// The answer if it is exact and comes cheaply.
   std::optional<Count> count_if_easy(const Formula& formula);
@@ -24,23 +29,20 @@ class IndexFormulas final : public FormulaCounter {
  private:
   static constexpr std::size_t kMostCells = std::size_t{1} << kMostTightlyBoundedItems;
 
-  struct Split {
-    Interval passing;
-    Interval failing;
-  };
-
   /// By the combined algorithm, for a conjunction of literals whose items are a stored set.
   [[nodiscard]] std::optional<Count> count_stored_conjunction(const Formula& formula) const;
 
   /// Nothing unless every support is exact.
   std::optional<Count> count_by_cells(const Formula& formula, std::span<const Interval> supports);
-  Interval count_by_polynomial(const Formula& formula, std::span<const Interval> supports);
-  [[nodiscard]] Split split_by_conjunctions(const ConjunctionBounds& bounds, std::size_t items,
-                                            std::size_t first, std::size_t conjunction) const;
+  Interval count_by_polynomial(std::span<const std::int16_t> values,
+                               std::span<const Interval> supports);
+  /// Fills `values_`.
+  std::span<const std::int16_t> truth_table(const Formula& formula);
 
   const StoredSets* sets_;
   Context* context_;
   IndexReader reader_;
+  FormulaBounds formula_bounds_;
   std::vector<std::uint64_t> stack_;
   std::array<Count, kMostCells> cells_;
   /// The formula's value where bit j of the position says that item j is present.

@@ -137,12 +137,6 @@ void require_infrequent_counts(const Source& source, const Message& need) {
       need.names("border") ? rebuild : ""));
 }
 
-std::shared_ptr<const Index> index_from_bytes(std::string bytes, Context& context,
-                                              std::string_view name) {
-  const auto owner = std::make_shared<const std::string>(std::move(bytes));
-  return std::make_shared<StoredIndex>(std::make_shared<StoredSets>(owner, *owner, name, context));
-}
-
 std::shared_ptr<const Source> StoredIndex::with_data(const std::shared_ptr<const Dataset>& data,
                                                      Context& context) const {
   if (data->basket_count() != basket_count()) {

@@ -8,7 +8,7 @@
 
 namespace tallyset {
 
-/// The one implementation of Index, with or without its data.
+/// An index of sets, with or without its data.
 class StoredIndex final : public Index {
  public:
   explicit StoredIndex(std::shared_ptr<const StoredSets> sets,
@@ -31,7 +31,8 @@ class StoredIndex final : public Index {
     return data_ ? data_->covers(context) : nullptr;
   }
   [[nodiscard]] const SizeClasses* size_classes(Context& context) const override {
-    return data_ ? data_->size_classes(context) : nullptr;
+    if (data_) return data_->size_classes(context);
+    return sets_->head().sizes ? &*sets_->head().sizes : nullptr;
   }
   [[nodiscard]] std::shared_ptr<const Source> with_data(const std::shared_ptr<const Dataset>& data,
                                                         Context& context) const override;

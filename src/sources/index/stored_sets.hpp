@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -14,10 +15,9 @@ namespace tallyset {
 /// The checked content of an index, and what its representation means.
 class StoredSets {
  public:
-  /// `owner` keeps `bytes` alive.
-  StoredSets(std::shared_ptr<const void> owner, std::string_view bytes, std::string_view name,
-             Context& context)
-      : owner_(std::move(owner)), index_(decode_index(bytes, name, context)) {}
+  /// `owner` keeps the file's bytes alive.
+  StoredSets(std::shared_ptr<const void> owner, const CheckedFile& file, Context& context)
+      : owner_(std::move(owner)), index_(decode_index(file, context)) {}
 
   [[nodiscard]] const IndexHead& head() const { return index_.head; }
   [[nodiscard]] const IndexInfo& info() const { return head().info; }
@@ -45,6 +45,14 @@ class StoredSets {
   [[nodiscard]] std::optional<SetTrie::Node> closed_superset(ItemSpan items,
                                                              Context& context) const;
 
+  /// What `measure` gives, kept for all readers. Threads that race find the same value.
+  template <typename Measure>
+  [[nodiscard]] double spread(Measure measure) const {
+    if (spread_.load(std::memory_order_relaxed) < 0)
+      spread_.store(measure(), std::memory_order_relaxed);
+    return spread_.load(std::memory_order_relaxed);
+  }
+
  private:
   /// For each node, bit i % 64 for each item i below it. Built on first use.
   [[nodiscard]] std::span<const std::uint64_t> signatures(Context& context) const;
@@ -53,6 +61,7 @@ class StoredSets {
   DecodedIndex index_;
   mutable std::mutex signatures_mutex_;
   mutable Buffer<std::uint64_t> signatures_;
+  mutable std::atomic<double> spread_{-1};
 };
 
 }  // namespace tallyset

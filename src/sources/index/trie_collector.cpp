@@ -35,9 +35,11 @@ class TrieCollector::CollectorLane final : public Sink::Lane {
   std::vector<std::pair<Count, Role>> found_;
 };
 
-TrieCollector::TrieCollector(const IndexHead& head, ItemSpan numbers, Context& context)
+TrieCollector::TrieCollector(const IndexHead& head, ItemSpan numbers, std::size_t most_sets,
+                             Context& context)
     : head_(&head),
       numbers_(numbers),
+      most_sets_(most_sets),
       context_(&context),
       tree_(context),
       counts_{head.basket_count},
@@ -90,6 +92,7 @@ void TrieCollector::add(ItemSpan items, Count count, Role role) {
     return;
   }
   const PrefixTree::Node node = node_of(items);
+  if (counts_.size() > most_sets_) throw TooManySets();
   counts_[node] = count;
   if (role == Role::kNotFree) hints_[node] |= kHintRuleWanted;
   if (head_->info.kind == Kind::kClosed) hints_[node] = kHintMark;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <memory>
 #include <vector>
 
@@ -16,8 +17,11 @@ inline constexpr std::uint64_t kHintRuleWanted = 2;
 /// Gathers the sets of a search, in whatever order they come, into the levels of a trie.
 class TrieCollector final : public Sink {
  public:
+  /// Ends a search that has found more than `most_sets`.
+  struct TooManySets : std::exception {};
+
   /// `numbers` turns the search's items into those of `head`, and keeps their order.
-  TrieCollector(const IndexHead& head, ItemSpan numbers, Context& context);
+  TrieCollector(const IndexHead& head, ItemSpan numbers, std::size_t most_sets, Context& context);
 
   std::unique_ptr<Lane> open_lane() override;
 
@@ -38,6 +42,7 @@ class TrieCollector final : public Sink {
 
   const IndexHead* head_;
   ItemSpan numbers_;
+  std::size_t most_sets_;
   Context* context_;
   PrefixTree tree_;
   Buffer<Count> counts_;

@@ -161,8 +161,10 @@ TEST(FreeChance, EnclosesASimulation) {
           }
           ++cells[absent];
         }
-        for (std::size_t at = 0; at < free.size(); ++at)
-          free[at] += is_free(cells, kDepths[at]) ? 1 : 0;
+        for (std::size_t at = 0; at < free.size(); ++at) {
+          const Interval bounds = deduction_bounds(cells, kDepths[at]);
+          free[at] += bounds.lower < cells[0] && cells[0] < bounds.upper ? 1 : 0;
+        }
       }
       for (std::size_t at = 0; at < free.size(); ++at) {
         const ChanceBounds chance = free_chance(shares, baskets, kDepths[at]);

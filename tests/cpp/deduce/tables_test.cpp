@@ -153,7 +153,6 @@ TEST(DataReader, EqualsTheRowsForEverySet) {
       for (const std::size_t depth : std::vector<std::size_t>{1, 2, 3, 4, kUnlimited}) {
         ASSERT_EQ(reader->bounds(items, depth), truth.bounds(set, depth)) << round << " " << set;
         ASSERT_EQ(deduction_bounds(cells, depth), truth.bounds(set, depth));
-        ASSERT_EQ(is_free(cells, depth), truth.is_free(set, depth));
       }
     }
   }

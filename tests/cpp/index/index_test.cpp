@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <cstring>
 #include <random>
 
 #include "index/indexes.hpp"
@@ -187,6 +186,9 @@ class ShuffledSource final : public Source {
   std::uint64_t fingerprint(Context& context) const override {
     return inner_->fingerprint(context);
   }
+  const SizeClasses* size_classes(Context& context) const override {
+    return inner_->size_classes(context);
+  }
   const Dataset* data() const override { return nullptr; }
   Count stored_min_count() const override { return 0; }
   std::size_t stored_max_size() const override { return kUnlimited; }
@@ -213,6 +215,58 @@ TEST(Index, HasTheSameBytesByEveryRoute) {
       EXPECT_EQ(build_index(*lower, options, one)->bytes(), index->bytes());
     }
   }
+}
+
+TEST(Index, TakesTheLowestThresholdThatFitsItsBudget) {
+  Context context({.threads = 2});
+  for (unsigned seed = 0; seed < 6; ++seed) {
+    std::mt19937 random(seed);
+    const Dataset data = oracle::random_dataset(random, 9, 200);
+    const auto source = oracle::source_of(data);
+    for (MineOptions options : representations()) {
+      if (seed % 2 == 1 && data.dictionary().size() > 2) {
+        options.without = {std::string(data.dictionary().label(1))};
+      }
+      const auto size_at = [&](Count count) {
+        return index_of(data, options, count, context)->bytes().size();
+      };
+      const std::size_t least = size_at(data.basket_count() + 1);
+      const std::size_t budget = least + random() % (size_at(1) - least + 20);
+      const auto index = build_index_within(*source, options, budget, context);
+      const Count count = index->info().min_count;
+      EXPECT_LE(index->bytes().size(), budget);
+      EXPECT_TRUE(count == 1 || size_at(count - 1) > budget) << describe(index->info());
+      EXPECT_EQ(index->bytes(), index_of(data, options, count, context)->bytes());
+      EXPECT_THROW(build_index_within(*source, options, least - 1, context), UsageError);
+    }
+  }
+}
+
+TEST(Index, KeepsTheCountsByBasketSizeAndTheFactsOfItsItems) {
+  Context context({.threads = 1});
+  std::mt19937 random(1);
+  std::vector<std::vector<std::string>> baskets(600, {"shop=north"});
+  for (auto& basket : baskets) {
+    for (std::size_t left = random() % 9; left > 0; --left)
+      basket.push_back(std::to_string(random() % (1 + random() % 40)));
+  }
+  const Dataset plain = make_dataset(baskets, std::vector<Count>(baskets.size(), Count{1} << 33U));
+  std::vector<ItemFacts> facts(plain.dictionary().size());
+  facts[0] = {.tag = true, .column = 1};
+  facts[2] = {.name = "tea", .own_tags = {0}};
+  const Dataset data(plain.dictionary().with_facts(facts), plain.baskets());
+  const Count min_count = Count{30} << 33U;
+  const auto index =
+      index_from_bytes(std::string(index_of(data, {}, min_count, context)->bytes()), context);
+  EXPECT_TRUE(std::ranges::equal(index->dictionary().facts(), facts));
+  SizeClasses expected = make_size_classes(data, context);
+  expected.keep_first(data.dictionary().frequent_size(min_count));
+  ASSERT_GT(expected.counts.size(), 5 * expected.classes.size());
+  const SizeClasses& stored = *index->size_classes(context);
+  EXPECT_EQ(stored.steps, expected.steps);
+  EXPECT_EQ(stored.classes.offsets, expected.classes.offsets);
+  EXPECT_EQ(stored.classes.items, expected.classes.items);
+  EXPECT_EQ(stored.counts, expected.counts);
 }
 
 TEST(Index, KeepsItemsOfEveryWidth) {
@@ -268,7 +322,8 @@ TEST(IndexFile, RefusesEveryChangeOfOneByte) {
       std::string changed = bytes;
       changed[at] = static_cast<char>(changed[at] ^ flip);
       ASSERT_TRUE(looks_like_index(changed)) << at;
-      const bool newer = at >= 8 && at < 12 && changed[8] + at != 8;
+      const bool newer =
+          at >= 8 && at < 12 && (at > 8 || static_cast<unsigned char>(changed[8]) > kIndexVersion);
       ASSERT_TRUE(refusal(changed).starts_with(newer ? "x.tally has format version"
                                                      : "x.tally is a damaged index"))
           << at << ": " << refusal(changed);
@@ -289,8 +344,8 @@ TEST(IndexFile, SurvivesChangesUnderAMatchingChecksum) {
       std::string changed = bytes;
       char& byte = changed[random() % body];
       byte = static_cast<char>(byte ^ 1 << random() % 8);
-      const std::uint64_t checksum = index_checksum({changed.data(), body});
-      std::memcpy(&changed[body], &checksum, sizeof checksum);
+      changed.resize(body);
+      seal_file(changed);
       try {
         const auto index = index_from_bytes(changed, context);
         const std::vector<Item> all{0, 1, 2, 3, 4};

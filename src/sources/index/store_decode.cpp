@@ -1,0 +1,217 @@
+#include <zstd.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <utility>
+#include <vector>
+
+#include "baskets/rows.hpp"
+#include "sources/formula_counter.hpp"
+#include "sources/index/basket_store.hpp"
+#include "sources/index/sections.hpp"
+
+namespace tallyset {
+namespace {
+
+/// No size in a sound file comes near this, and sums of a few such sizes cannot overflow.
+constexpr std::uint64_t kLargestClaim = std::uint64_t{1} << 48U;
+/// A zstd block of 4 bytes gives at most 128 KiB.
+constexpr std::uint64_t kMostBytesPerPackedByte = std::uint64_t{1} << 15U;
+
+struct Compressed {
+  std::uint64_t size = 0;
+  std::string_view bytes;
+};
+
+Compressed read_compressed(ByteReader& in) {
+  const std::uint64_t size = in.varint();
+  const std::string_view bytes = size == 0 ? std::string_view() : in.text();
+  in.expect(size / kMostBytesPerPackedByte <= bytes.size(), "a stream claims more than it holds");
+  return {size, bytes};
+}
+
+/// Fills `plain`, and returns a reader of it.
+ByteReader decompress(const Compressed& stream, Buffer<char>& plain, const ByteReader& file,
+                      Context& context) {
+  context.require_memory(stream.size, "the baskets of the store");
+  plain.resize(stream.size);
+  file.expect(plain.empty() || ZSTD_decompress(plain.data(), plain.size(), stream.bytes.data(),
+                                               stream.bytes.size()) == plain.size(),
+              "a stream cannot be decompressed");
+  return file.over({plain.data(), plain.size()});
+}
+
+struct Block {
+  /// Its rows and their items among those of the whole store.
+  std::uint64_t first_row = 0;
+  std::uint64_t end_row = 0;
+  std::uint64_t first_entry = 0;
+  std::uint64_t end_entry = 0;
+  std::array<Compressed, kStoreStreams> streams;
+};
+
+std::vector<Block> read_blocks(ByteReader& in, Context& context) {
+  const std::size_t count = in.length();
+  context.require_memory(count * sizeof(Block), "the baskets of the store");
+  std::vector<Block> blocks(count);
+  std::uint64_t rows = 0;
+  std::uint64_t entries = 0;
+  for (Block& block : blocks) {
+    const std::uint64_t own_rows = in.varint();
+    const std::uint64_t own_entries = in.varint();
+    in.expect(own_rows < std::numeric_limits<std::uint32_t>::max() - rows &&
+                  own_entries < kLargestClaim - entries,
+              "it claims too many baskets");
+    block = {rows, rows + own_rows, entries, entries + own_entries};
+    for (Compressed& stream : block.streams) stream = read_compressed(in);
+    in.expect(own_rows <= block.streams[kWeightStream].size, "a block has fewer weights than rows");
+    rows = block.end_row;
+    entries = block.end_entry;
+  }
+  in.expect(in.left() == 0, "bytes follow its last block");
+  return blocks;
+}
+
+/// Writes the block's part of `baskets`, which has room for all the blocks.
+void decode_block(const Block& block, std::size_t item_count, const ByteReader& file,
+                  Baskets& baskets, Context& context) {
+  constexpr std::size_t kRowsPerCheckpoint = 4096;
+  std::array<Buffer<char>, kStoreStreams> plain;
+  const auto open = [&](StoreStream stream) {
+    return decompress(block.streams[stream], plain[stream], file, context);
+  };
+  ByteReader shared_counts = open(kSharedStream);
+  ByteReader added_counts = open(kAddedStream);
+  ByteReader first_steps = open(kFirstStepStream);
+  ByteReader steps = open(kStepStream);
+  ByteReader long_steps = open(kLongStepStream);
+  ByteReader weights = open(kWeightStream);
+
+  Item* out = baskets.items.data() + block.first_entry;
+  const Item* const end = baskets.items.data() + block.end_entry;
+  std::uint64_t least = 0;
+  const auto add_item = [&](std::uint8_t step) {
+    least += step;
+    if (step >= kShortSteps) least += std::min(long_steps.varint(), kLargestClaim) * kLongStepRadix;
+    file.expect(least < item_count, "a basket holds an unknown item");
+    *out++ = static_cast<Item>(least++);
+  };
+  ItemSpan before;
+  for (std::uint64_t row = block.first_row; row < block.end_row; ++row) {
+    if ((row + 1) % kRowsPerCheckpoint == 0) context.checkpoint();
+    const std::uint64_t shared = shared_counts.varint();
+    const std::uint64_t added = added_counts.varint();
+    file.expect(shared <= before.size() && added <= item_count &&
+                    std::cmp_less_equal(shared + added, end - out),
+                "a basket has an impossible size");
+    const Item* const start = out;
+    out = std::copy_n(before.data(), shared, out);
+    if (added != 0) {
+      least = least_added_item(before, shared);
+      add_item(first_steps.byte());
+      for (const char step : steps.take(added - 1)) add_item(static_cast<std::uint8_t>(step));
+    }
+    before = {start, shared + added};
+    baskets.offsets[row + 1] = static_cast<std::uint64_t>(out - baskets.items.data());
+    baskets.weights[row] = std::min(weights.varint(), kMaxTotalWeight) + 1;
+  }
+  const std::size_t unread = shared_counts.left() + added_counts.left() + first_steps.left() +
+                             steps.left() + long_steps.left() + weights.left();
+  file.expect(out == end && unread == 0, "a block's streams do not match its baskets");
+}
+
+Baskets decode_blocks(ByteReader& in, std::size_t item_count, Count basket_count,
+                      Context& context) {
+  const std::vector<Block> blocks = read_blocks(in, context);
+  const Block last = blocks.empty() ? Block() : blocks.back();
+  context.require_memory(last.end_entry * sizeof(Item) + 2 * last.end_row * sizeof(Count),
+                         "the baskets of the store");
+  Baskets baskets;
+  baskets.items.resize(last.end_entry);
+  baskets.offsets.resize(last.end_row + 1);
+  baskets.weights.resize(last.end_row);
+  context.parallel_for(blocks.size(), [&](std::size_t block, unsigned /*worker*/) {
+    decode_block(blocks[block], item_count, in, baskets, context);
+  });
+  Count total = 0;
+  for (const Count weight : baskets.weights) total = std::min(total + weight, kMaxTotalWeight + 1);
+  in.expect(total == basket_count && total <= kMaxTotalWeight, "its weights do not add up");
+  if (total == baskets.size()) baskets.weights = {};
+  return baskets;
+}
+
+/// An index that is its own data.
+class BasketStore final : public Index {
+ public:
+  BasketStore(std::shared_ptr<const void> owner, IndexInfo info, Dataset data)
+      : owner_(std::move(owner)),
+        info_(std::move(info)),
+        data_(make_source(std::make_shared<Dataset>(std::move(data)))) {
+    info_.set_count = data_->data()->row_count();
+  }
+
+  [[nodiscard]] const IndexInfo* index_info() const override { return &info_; }
+  [[nodiscard]] const Dictionary& dictionary() const override { return data_->dictionary(); }
+  [[nodiscard]] Count basket_count() const override { return data_->basket_count(); }
+  [[nodiscard]] const ReadSettings& settings() const override { return data_->settings(); }
+  [[nodiscard]] std::uint64_t fingerprint(Context& context) const override {
+    return data_->fingerprint(context);
+  }
+  [[nodiscard]] const Dataset* data() const override { return data_->data(); }
+  [[nodiscard]] Count stored_min_count() const override { return 0; }
+  [[nodiscard]] std::size_t stored_max_size() const override { return kUnlimited; }
+  [[nodiscard]] const Covers* covers(Context& context) const override {
+    return data_->covers(context);
+  }
+  [[nodiscard]] const SizeClasses* size_classes(Context& context) const override {
+    return data_->size_classes(context);
+  }
+  SearchStats search(const SearchOptions& options, Sink& sink, Context& context) const override {
+    return data_->search(options, sink, context);
+  }
+  [[nodiscard]] std::unique_ptr<SupportReader> open_reader(Context& context) const override {
+    return data_->open_reader(context);
+  }
+  [[nodiscard]] std::unique_ptr<Counter> open_counter(Count min_count,
+                                                      Context& context) const override {
+    return data_->open_counter(min_count, context);
+  }
+  [[nodiscard]] std::unique_ptr<FormulaCounter> open_formula_counter(
+      Context& context) const override {
+    return data_->open_formula_counter(context);
+  }
+
+ private:
+  std::shared_ptr<const void> owner_;
+  IndexInfo info_;
+  std::shared_ptr<const Source> data_;
+};
+
+Dataset decode_store(CheckedFile file, Context& context) {
+  Buffer<char> plain;
+  ByteReader items = decompress(read_compressed(file.sections), plain, file.sections, context);
+  // The dictionary copies the labels and the names.
+  context.require_memory(2 * plain.size(), "the labels of the store");
+  std::vector<DictionaryEntry> entries = read_labels(items, items.length(), context);
+  ReadSettings settings = read_settings(items, context);
+  std::vector<ItemFacts> facts = read_facts(items, entries.size(), context);
+  items.expect(items.left() == 0, "bytes follow its names");
+
+  Baskets baskets = decode_blocks(file.sections, entries.size(), file.header.basket_count, context);
+  const std::vector<Count> counts = count_items(baskets, entries.size());
+  for (Item item = 0; item < entries.size(); ++item) entries[item].count = counts[item];
+  items.expect(counts.empty() || counts.back() != 0, "no basket holds one of its items");
+  return {checked_dictionary(entries, std::move(facts), items), std::move(baskets),
+          std::move(settings)};
+}
+
+}  // namespace
+
+std::shared_ptr<const Index> open_store(std::shared_ptr<const void> owner, const CheckedFile& file,
+                                        Context& context) {
+  return std::make_shared<BasketStore>(std::move(owner), file.header.info,
+                                       decode_store(file, context));
+}
+
+}  // namespace tallyset
