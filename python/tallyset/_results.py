@@ -99,6 +99,8 @@ class Rules(_Findings):
 
     min_confidence: float
     prune: str
+    found_all: bool
+    """False when the search skipped the rules outside the top, so that `found` counts only those."""
     hint: str | None = None
     """Why nothing was found."""
 

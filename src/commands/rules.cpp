@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "commands/checking.hpp"
 #include "commands/rule_search.hpp"
 #include "commands/shared_options.hpp"
 
@@ -109,26 +110,30 @@ class RulesCommand final : public Command {
     table.add("top", "K", options_.top, "Only the K best rules, best first.");
     table.flag("sort", options_.sort, "List every rule, best first.");
     table.flag("count", count_, "Give only the number of rules.");
+    checking_.declare(table);
   }
 
   void check(const OptionTable& /*options*/) override { check_threshold(options_.threshold); }
 
   void run(Run& run) override {
+    checking_.begin(run);
     const FrameSink records =
         count_ ? [](Frame&& /*rules*/) {} : run.records(options_.top.has_value());
     const auto send = [&](Frame&& rules) {
+      checking_.add_columns(rules);
       if (run.for_people()) explain_for_people(rules);
       records(std::move(rules));
     };
     const RuleStats stats = find_rules(run.source(), options_, send, run.context());
     if (count_) run.write_count(std::to_string(stats.listed));
     run.found(note_rule_search(run, stats) + "; " +
-              describe_rules(stats, !options_.then_any.empty()));
+              describe_rules(stats, !options_.then_any.empty()) + checking_.finish(run));
     add_hints(run, stats);
   }
 
  private:
   RuleOptions options_;
+  Checking checking_{input};
   bool count_ = false;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <memory>
 #include <tuple>
 #include <utility>
@@ -16,6 +17,8 @@ namespace {
 
 /// Bodies that one task extends.
 constexpr std::size_t kBodiesPerTask = 128;
+/// About ten megabytes.
+constexpr std::size_t kMostBodiesTogether = 200'000;
 /// With no threshold, the bitmap words that the bodies of two items may cost: about a tenth of a
 /// second. Each later level gets half as much. Large data still gets the least number of bodies,
 /// and rules that face no test get few, since most of them are listed.
@@ -76,7 +79,13 @@ class HeadSearch {
     allowance_ = first_allowance();
     sow();
     sprout();
-    while (!trees_.empty()) grow();
+    // Growing all trees together raises the bar soonest, and finishing one at a time takes the
+    // least memory. Rationing needs them together.
+    while (!trees_.empty() && (plan_.threshold_chosen || top_bodies() <= kMostBodiesTogether)) grow();
+    for (LiveTree& live : std::exchange(trees_, {})) {
+      trees_.push_back(std::move(live));
+      while (!trees_.empty()) grow();
+    }
     TopK<FoundRule, IsBetter> all(kUnlimited, {plan_.by.has_value()}, context_);
     stats_.found = 0;
     for (Contest& contest : contests_) {
@@ -168,39 +177,30 @@ class HeadSearch {
             plan_.bounded ? contests_[contest].best.worst(0) : nullptr};
   }
 
-  /// With no threshold, raises the count of each of `contests` until `work(contest, count)`, the
-  /// bodies that it would count, fits an equal share of the allowance.
-  template <typename Work>
-  void ration(std::span<const std::size_t> contests, const Work& work) {
+  /// With no threshold, raises each contest's count until its seeds or trees fit an equal share of
+  /// the allowance. `work(entry, count)` is the number of bodies that one of them would count.
+  template <typename Entry, typename Work>
+  void ration(const std::vector<Entry>& entries, const Work& work) {
     if (!plan_.threshold_chosen) return;
-    const double share = allowance_ / static_cast<double>(contests.size());
-    for (const std::size_t contest : contests) {
-      context_.checkpoint();
-      Count& count = contests_[contest].min_count;
-      while (work(contest, count) > share) count += count / 8 + 1;
+    std::map<std::size_t, std::vector<const Entry*>> by_contest;
+    for (const Entry& entry : entries) by_contest[entry.contest].push_back(&entry);
+    for (const auto& [contest, members] : by_contest) {
+      const double share = allowance_ / static_cast<double>(by_contest.size());
+      for (Count& count = contests_[contest].min_count;; count += count / 8 + 1) {
+        context_.checkpoint();
+        double bodies = 0;
+        for (const Entry* const entry : members) bodies += work(*entry, count);
+        if (bodies <= share) break;
+      }
     }
-  }
-
-  /// The places of the `entries` of each contest, and the contests that have any.
-  template <typename Entry>
-  auto by_contest(const std::vector<Entry>& entries) const {
-    std::vector<std::vector<const Entry*>> members(contests_.size());
-    std::vector<std::size_t> active;
-    for (const Entry& entry : entries) {
-      if (members[entry.contest].empty()) active.push_back(entry.contest);
-      members[entry.contest].push_back(&entry);
-    }
-    return std::pair(std::move(members), std::move(active));
   }
 
   /// Finds the shortest rules, which are never rationed, and each tree's first level.
   void sprout() {
-    const auto groups = by_contest(seeds_);
-    ration(groups.second, [&](std::size_t contest, Count count) {
-      const auto trees = std::ranges::count_if(groups.first[contest], [&](const Seed* seed) {
-        return seed->hits >= count && !bases_[seed->base].empty();
-      });
-      return trees <= 1 ? 0 : static_cast<double>(trees) * static_cast<double>(choices_.size());
+    // Every contest can afford one tree.
+    const double cost = std::min(static_cast<double>(choices_.size()), allowance_ / static_cast<double>(contests_.size() + 1));
+    ration(seeds_, [&](const Seed& seed, Count count) {
+      return seed.hits >= count && !bases_[seed.base].empty() ? cost : 0;
     });
     const auto grow_seed = [&](Run run, unsigned worker) {
       const Seed& seed = seeds_[run.first];
@@ -241,14 +241,14 @@ class HeadSearch {
     return pairs;
   }
 
+  [[nodiscard]] std::size_t top_bodies() const {
+    std::size_t bodies = 0;
+    for (const LiveTree& live : trees_) bodies += live.tree.hits.back().size();
+    return bodies;
+  }
+
   void grow() {
-    const auto groups = by_contest(trees_);
-    ration(groups.second, [&](std::size_t contest, Count count) {
-      double work = 0;
-      for (const LiveTree* const live : groups.first[contest])
-        work += candidates(live->tree, count);
-      return work;
-    });
+    ration(trees_, [](const LiveTree& live, Count count) { return candidates(live.tree, count); });
     allowance_ /= 2;
     std::vector<std::pair<LiveTree*, Run>> tasks;
     for (LiveTree& live : trees_) {
