@@ -1,4 +1,4 @@
-"""Rules beside Borgelt's fpgrowth and mlxtend, and recommendations beside a scan of all rules."""
+"""Rules beside fpgrowth, Kingfisher and mlxtend, and recommendations beside a scan of rules."""
 
 import json
 import os
@@ -20,6 +20,19 @@ MLXTEND: list[Case] = [("chess", 2480, 50), ("T10I4D100K", 28, 50)]
 MLXTEND_GENERATED: list[Case] = [("table-5k", 1000, 50)]
 RECOMMEND: list[Case] = [("retail", 10, 0), ("T10I4D100K", 13, 0), ("mushroom", 50, 0)]
 RECOMMEND_GENERATED: list[Case] = [("quest-100k", 30, 0)]
+
+# Kingfisher numbers its columns by the items' own numbers, so it needs a FIMI file.
+BEST = [
+    "mushroom",
+    "covtype",
+    "T10I4D100K",
+    "retail",
+    "BMS-WebView-1",
+    "BMS-WebView-2",
+    "accidents-10k",
+    "chess",
+]
+BEST_GENERATED = ["quest-100k"]
 
 BASKETS = 20_000
 SCANNED = 500
@@ -58,6 +71,28 @@ def against_fpgrowth(bench: Bench) -> None:
             bench.check(f"[{rules} rule(s)]" in timing.err, f"{name}: fpgrowth found other rules")
             row[f"fpgrowth s, {digits} digits"] = bench.seconds(timing)
             row[f"ratio, {digits} digits"] = bench.seconds(timing) / ours
+        table.add(row)
+
+
+def against_kingfisher(bench: Bench) -> None:
+    table = bench.table(
+        "The best rules beside Kingfisher",
+        "One thread, the top 100 by Fisher's p, with no threshold. Both drop a rule that is no "
+        "better than a shorter one: tallyset compares confidence, and Kingfisher the p-value.",
+    )
+    public, generated = ([(data, 1, 0) for data in files] for files in (BEST, BEST_GENERATED))
+    for name, path, _, _ in cases(bench, "best", public, generated):
+        best = ["-c", "1", "--top", "100", "--by", "fisher_p", "--min-confidence", "0"]
+        timing = bench.time_tallyset("rules", path, *best, "--memory-limit", "1G")
+        ours = bench.seconds(timing)
+        row: dict[str, Cell] = {"case": name, "tallyset s": ours, "tallyset MB": timing.peak_mb}
+        if peer := bench.peer("kingfisher"):
+            largest = max(map(int, path.read_text(encoding="utf-8").split()))
+            options = [f"-k{largest}", "-M-100", "-q100", "-t1"]
+            timing = bench.time_command([peer, "-i", path, *options, "-o", os.devnull])
+            row["Kingfisher s"] = timing.failure or bench.seconds(timing)
+            if not timing.failure:
+                row["ratio"] = bench.seconds(timing) / ours
         table.add(row)
 
 
@@ -134,5 +169,6 @@ def against_a_scan(bench: Bench) -> None:
 
 def run(bench: Bench) -> None:
     against_fpgrowth(bench)
+    against_kingfisher(bench)
     against_a_scan(bench)
     against_mlxtend(bench)

@@ -459,6 +459,7 @@ def rules(
     top: int | None = None,
     sort: bool = False,
     count: bool = False,
+    check: Input = None,
     batch_size: int | None = None,
     **options: Unpack[Options],
 ) -> Rules | int | Iterator[Rules]:
@@ -489,8 +490,8 @@ def rules(
         alpha: For tested rules, the accepted chance of even one false rule. Default: 0.05.
         chance: What a tested rule must beat: sizes (the default) allows for large baskets holding
             more of everything, and independent (the default for a table) does not.
-        by: Rank by count, confidence, lift or any of the measures=. Default for rules: chi2 with no
-            threshold, and otherwise count.
+        by: Rank by count, confidence, lift, any of the measures=, or value with value=. Default:
+            chi2 with no threshold, and otherwise count.
         measures: Columns to add, joined by commas: if_count, then_count, if_support, then_support,
             leverage, conviction, zhang, jaccard, certainty, kulczynski, chi2, fisher_p,
             fisher_two_sided, odds_ratio, mutual_information, or all.
@@ -506,6 +507,8 @@ def rules(
         top: Only the K best rules, best first.
         sort: List every rule, best first.
         count: Give only the number of rules.
+        check: Other baskets to measure the result on again, laid out like the source, or an index
+            of them. check_where= and check_share= keep back some of the source for that instead.
         batch_size: Returns an iterator of results of about this many rows each, so that the whole
             need not fit in memory.
         options: Those of `read`, and `data`.

@@ -206,6 +206,7 @@ class RulesKeywords(TypedDict, total=False):
     max_negated: int | None
     top: int | None
     sort: bool
+    check: Input
 
 
 class SizesKeywords(TypedDict, total=False):

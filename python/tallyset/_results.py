@@ -100,7 +100,7 @@ class Rules(_Findings):
     min_confidence: float
     prune: str
     found_all: bool
-    """False when the search skipped the rules outside the top, so that `found` counts only those."""
+    """False when the search skipped the rules outside the top, which `found` then leaves out."""
     hint: str | None = None
     """Why nothing was found."""
 

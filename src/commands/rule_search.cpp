@@ -7,7 +7,7 @@
 
 namespace tallyset {
 
-void add_rule_options(OptionTable& table, RuleOptions& options) {
+void add_rule_options(OptionTable& table, RuleOptions& options, bool* by_value) {
   add_threshold_options(table, options.threshold);
   add_share_option(table, "min-confidence", options.min_confidence,
                    "How often a rule must be right, such as 0.8 or 80%. Default: 0.5 for rules, "
@@ -22,8 +22,7 @@ void add_rule_options(OptionTable& table, RuleOptions& options) {
            "Which rules to drop: redundant (no better than a shorter rule), insignificant (those "
            "too, and those with an item that could be chance), covered (those too, and those about "
            "baskets that better rules cover), derivable (follows from the counts of subsets) or "
-           "none. "
-           "Default: redundant, but covered for rules with no threshold.")
+           "none. Default: redundant, but covered for rules with no threshold.")
       .one_of("redundant insignificant covered derivable none");
   add_share_option(table, "alpha", options.alpha,
                    "For tested rules, the accepted chance of even one false rule. Default: 0.05.");
@@ -33,10 +32,18 @@ void add_rule_options(OptionTable& table, RuleOptions& options) {
           "What a tested rule must beat: sizes (the default) allows for large baskets holding more "
           "of everything, and independent (the default for a table) does not.")
       .one_of("sizes independent");
-  table.add(
-      "by", "MEASURE", options.by, parse_measure,
-      "Rank by count, confidence, lift or any of the {@measures}. Default for rules: chi2 with "
-      "no threshold, and otherwise count.");
+  table
+      .add_row("by", "MEASURE",
+               "Rank by count, confidence, lift, any of the {@measures}, or value with {@value}. "
+               "Default: "
+               "chi2 with no threshold, and otherwise count.")
+      .take = [&options, by_value](const std::string& name) {
+    if (by_value != nullptr && name == "value") {
+      *by_value = true;
+    } else {
+      options.by = parse_measure(name);
+    }
+  };
   table
       .add_row("measures", "NAMES",
                "Columns to add, joined by commas: if_count, then_count, if_support, then_support, "

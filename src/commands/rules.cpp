@@ -1,22 +1,30 @@
 #include <algorithm>
+#include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "base/frames.hpp"
 #include "base/text.hpp"
 #include "commands/checking.hpp"
 #include "commands/rule_search.hpp"
 #include "commands/shared_options.hpp"
+#include "tallyset/value.hpp"
 
 namespace tallyset {
 namespace {
 
-std::string describe_rules(const RuleStats& stats, bool for_each_head) {
+std::string describe_rules(const RuleStats& stats, bool by_value, bool for_each_head) {
   std::string text = count_of(stats.found, "rule");
   if (!stats.found_all) text = "the top " + text;
   if (stats.listed < stats.found) text = "the top " + std::to_string(stats.listed) + " of " + text;
-  if (stats.by && stats.found > 1) text.append(" by ").append(measure_name(*stats.by));
+  if (by_value && stats.found > 1) {
+    text += " by value";
+  } else if (stats.by && stats.found > 1) {
+    text.append(" by ").append(measure_name(*stats.by));
+  }
   if (for_each_head && (!stats.found_all || stats.listed < stats.found))
     text += ", taken head by head";
   if (stats.prune == Prune::kCovered) return text + ", insignificant and covered ones left out";
@@ -69,6 +77,37 @@ void explain_for_people(Frame& rules) {
   *place_of("support") = {"expected", std::move(expected)};
 }
 
+Frame first_of_each_head(const Frame& rules, std::size_t most) {
+  std::map<std::pair<std::vector<Item>, std::vector<Item>>, std::size_t> seen;
+  std::vector<std::uint32_t> rows;
+  for (std::uint32_t row = 0; row < rules.size(); ++row) {
+    const auto items = [&](std::string_view side) {
+      const ItemSpan list = rules.get<ItemLists>(side)[row];
+      return std::vector<Item>(list.begin(), list.end());
+    };
+    if (++seen[{items("then"), items("then_not")}] <= most) rows.push_back(row);
+  }
+  return pick_rows(rules, rows);
+}
+
+/// Value has no bound that would prune the search, so every rule is valued and the best are kept.
+RuleStats find_rules_by_value(const Source& source, RuleOptions options, const FrameSink& sink,
+                              Context& context) {
+  require_values(source);
+  const std::size_t top = options.top.value_or(kUnlimited);
+  if (top > 0) options.top.reset();  // find_rules refuses 0.
+  const bool for_each_head = !options.then_any.empty();
+  ValueRanking ranking(for_each_head ? kUnlimited : top, context);
+  RuleStats stats = find_rules(source, options,
+                               with_values(
+                                   source, [&](Frame&& rules) { ranking.add(rules); }, context),
+                               context);
+  Frame best = for_each_head ? first_of_each_head(ranking.take(), top) : ranking.take();
+  stats.listed = best.size();
+  sink(std::move(best));
+  return stats;
+}
+
 class RulesCommand final : public Command {
  public:
   void declare(Description& description) override {
@@ -88,7 +127,7 @@ class RulesCommand final : public Command {
         {"shop.tally --top 20 --by leverage", "The best 20, from an index."}};
     add_source(description);
     OptionTable& table = description.options;
-    add_rule_options(table, options_);
+    add_rule_options(table, options_, &by_value_);
     table.add("if", "ITEM", options_.if_items, "Only rules with this item on the left.");
     table.add("with", "ITEM", options_.with, "Only rules with this item on either side.");
     table
@@ -124,16 +163,21 @@ class RulesCommand final : public Command {
       if (run.for_people()) explain_for_people(rules);
       records(std::move(rules));
     };
-    const RuleStats stats = find_rules(run.source(), options_, send, run.context());
+    const Source& source = run.source();
+    const RuleStats stats =
+        by_value_
+            ? find_rules_by_value(source, options_, send, run.context())
+            : find_rules(source, options_, with_values(source, send, run.context()), run.context());
     if (count_) run.write_count(std::to_string(stats.listed));
     run.found(note_rule_search(run, stats) + "; " +
-              describe_rules(stats, !options_.then_any.empty()) + checking_.finish(run));
+              describe_rules(stats, by_value_, !options_.then_any.empty()) + checking_.finish(run));
     add_hints(run, stats);
   }
 
  private:
   RuleOptions options_;
   Checking checking_{input};
+  bool by_value_ = false;
   bool count_ = false;
 };
 

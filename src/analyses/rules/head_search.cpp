@@ -81,7 +81,8 @@ class HeadSearch {
     sprout();
     // Growing all trees together raises the bar soonest, and finishing one at a time takes the
     // least memory. Rationing needs them together.
-    while (!trees_.empty() && (plan_.threshold_chosen || top_bodies() <= kMostBodiesTogether)) grow();
+    while (!trees_.empty() && (plan_.threshold_chosen || top_bodies() <= kMostBodiesTogether))
+      grow();
     for (LiveTree& live : std::exchange(trees_, {})) {
       trees_.push_back(std::move(live));
       while (!trees_.empty()) grow();
@@ -198,7 +199,8 @@ class HeadSearch {
   /// Finds the shortest rules, which are never rationed, and each tree's first level.
   void sprout() {
     // Every contest can afford one tree.
-    const double cost = std::min(static_cast<double>(choices_.size()), allowance_ / static_cast<double>(contests_.size() + 1));
+    const double cost = std::min(static_cast<double>(choices_.size()),
+                                 allowance_ / static_cast<double>(contests_.size() + 1));
     ration(seeds_, [&](const Seed& seed, Count count) {
       return seed.hits >= count && !bases_[seed.base].empty() ? cost : 0;
     });
