@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tallyset/chance.hpp"
 #include "tallyset/context.hpp"
 #include "tallyset/frame.hpp"
 #include "tallyset/search.hpp"
@@ -26,6 +27,9 @@ enum class Correction {
   /// Each set's chi-squared p is compared with alpha.
   kNone,
 };
+
+/// Which side of its expectation a set's count must be on.
+enum class Direction { kBoth, kTogether, kApart };
 
 /// A request as users word it. The other test's threshold is a UsageError.
 struct DependenceOptions {
@@ -56,13 +60,24 @@ struct DependenceOptions {
   std::optional<double> min_dependence;
   /// kEntropy: prunes by the support quota (Savinov), which never changes the result.
   bool quota = true;
+
+  /// kChi2. Defaults to kIndependent for the table layout, with Correction::kNone and with `df`,
+  /// and otherwise to kSizes.
+  std::optional<Chance> chance;
+  /// Most sets that keep apart are infrequent, so kApart is best used with `border`.
+  Direction direction = Direction::kBoth;
+  /// Tests the items of `set_aside_items` in pairs only, as is always done with no threshold. For a
+  /// caller that picked the threshold itself.
+  bool set_aside = false;
 };
 
 struct Dependences {
   /// A record a set, strongest first: items, count, chi2, p, estimate, dependence, expected (the
   /// count under independence), log10_p, and under the correction p_corrected; then the cell that
-  /// departs most from independence, as cell_present, cell_absent, cell_count and cell_expected.
+  /// departs most from independence, as cell_present, cell_absent, cell_count and cell_expected;
+  /// and under Chance::kSizes expected_for_size.
   Frame sets;
+  Chance chance = Chance::kIndependent;
   Count min_count = 1;
   /// No threshold was given, and this one was picked.
   bool threshold_chosen = false;
@@ -70,6 +85,12 @@ struct Dependences {
   Count tested = 0;
   /// The sets that passed, before `top` was applied.
   Count found = 0;
+  /// The further sets that Chance::kIndependent would find.
+  Count explained_by_size = 0;
+  /// The frequent items that were tested in pairs only, being nearly constant or copies.
+  Count pairs_only = 0;
+  /// With no threshold: larger sets than this were too many to test.
+  std::optional<std::size_t> stopped_at_size;
   SearchStats stats;
 };
 
@@ -79,8 +100,10 @@ void check_dependence_options(const DependenceOptions& options);
 Dependences find_dependences(const Source& source, const DependenceOptions& options,
                              Context& context);
 
-/// "chi2" or "entropy"; "search" or "none". Anything else is a UsageError.
+/// "chi2" or "entropy"; "search" or "none"; "both", "together" or "apart". Anything else is a
+/// UsageError.
 DependenceTest parse_dependence_test(std::string_view name);
 Correction parse_correction(std::string_view name);
+Direction parse_direction(std::string_view name);
 
 }  // namespace tallyset

@@ -65,12 +65,12 @@ SizeModel::SizeModel(const SizeClasses& sizes, const Dictionary& dictionary, std
       });
 }
 
-double SizeModel::expected(Item first, Item second) const {
+double SizeModel::expected(Item first, Item second, double enough) const {
   const double* left = rates(std::min(first, second));
   const double* right = rates(std::max(first, second));
   const bool compete = takes_room_[first] != 0 && takes_room_[second] != 0;
   double sum = 0;
-  for (std::size_t step = 0; step < steps_; ++step) {
+  for (std::size_t step = steps_; step-- > 0 && sum <= enough;) {
     const double unrelated = baskets_[step] * left[step] * right[step];
     const double own = left[step] * (1 - left[step]) + right[step] * (1 - right[step]);
     const double room = room_left((1 - left[step]) * (1 - right[step]),

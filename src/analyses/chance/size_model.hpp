@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -33,8 +34,9 @@ class SizeModel {
   SizeModel(const SizeClasses& sizes, const Dictionary& dictionary, std::size_t item_count,
             Context& context);
 
-  /// The baskets that would hold both. It costs a few operations for each step.
-  [[nodiscard]] double expected(Item first, Item second) const;
+  /// The baskets that would hold both. It costs a few operations for each step, and may stop early
+  /// with any number above `enough`.
+  [[nodiscard]] double expected(Item first, Item second, double enough = HUGE_VAL) const;
 
   /// The baskets that would meet `event` if all of its items were unrelated.
   [[nodiscard]] double expected(const Event& event) const;

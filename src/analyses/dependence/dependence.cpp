@@ -1,35 +1,24 @@
 #include "tallyset/dependence.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <string>
 #include <utility>
 
-#include "analyses/dependence/findings.hpp"
-#include "analyses/dependence/significance.hpp"
-#include "analyses/dependence/walk.hpp"
+#include "analyses/chance/size_model.hpp"
+#include "analyses/dependence/search.hpp"
 #include "baskets/items.hpp"
-#include "tallyset/deduce.hpp"
+#include "tallyset/automatic_threshold.hpp"
 #include "tallyset/error.hpp"
 #include "tallyset/index.hpp"
-#include "theory/max_entropy.hpp"
 
 namespace tallyset {
 namespace {
 
-/// With no threshold, the one at which there are about this many frequent sets.
-constexpr Count kDefaultFrequentSets = 50'000;
-constexpr double kDefaultMinDependence = 0.001;
-/// A dependence within this share of the threshold reaches it, so that rounding in the estimate
-/// cannot lose one that equals it.
-constexpr double kRounding = 1e-10;
-
-std::vector<Item> removed_items(const Dictionary& dictionary, const DependenceOptions& options,
-                                std::size_t item_count) {
-  std::vector<Item> items = find_items(dictionary, options.without);
-  std::erase_if(items, [&](Item item) { return item >= item_count; });
-  return items;
-}
+/// A lower threshold is tried only while the work could grow this much within the budget.
+constexpr Count kGrowth = 4;
+/// The first threshold may be far lower than the budget allows, for a rare item that was asked for.
+/// Past this multiple of the budget the search keeps to smaller sets.
+constexpr Count kOverdraft = 40;
 
 void require_determined(const Source& source, const DependenceOptions& options) {
   if (options.border) require_infrequent_counts(source, option("border"));
@@ -40,103 +29,99 @@ void require_determined(const Source& source, const DependenceOptions& options) 
   }
 }
 
-/// One search under either test.
-class Search {
+Chance choose_chance(const Source& source, const DependenceOptions& options, Context& context) {
+  const bool published = options.test == DependenceTest::kEntropy ||
+                         options.correction == Correction::kNone || options.df;
+  if (published && !options.chance) return Chance::kIndependent;
+  return resolve_chance(options.chance, source, context);
+}
+
+/// Takes the items in every basket out of the plan, and keeps the other items that are set aside to
+/// pairs. Gives them all.
+std::vector<Item> set_aside(const Source& source, const DependenceOptions& options,
+                            DependencePlan& plan, Context& context) {
+  std::vector<Item> items =
+      set_aside_items(source, find_items(source.dictionary(), options.with), plan.without, context);
+  for (const Item item : items) {
+    const bool constant = source.dictionary().counts()[item] == source.basket_count();
+    (constant ? plan.without : plan.pairs_only).push_back(item);
+  }
+  sort_distinct(plan.without);
+  return items;
+}
+
+/// Picks the threshold by running the search, from one that is sure to be quick down to the lowest
+/// whose work is within the budget. In dense data most pairs are dependent and end their branches,
+/// so that is far lower than the number of frequent sets would suggest.
+class AutomaticSearch {
  public:
-  Search(const Source& source, const DependenceOptions& options, Count min_count, Context& context)
-      : options_(&options),
+  AutomaticSearch(const Source& source, const DependenceOptions& options, DependencePlan plan,
+                  Context& context)
+      : source_(&source),
+        options_(&options),
         context_(&context),
-        baskets_(source.basket_count()),
-        item_counts_(
-            source.dictionary().counts().first(source.dictionary().frequent_size(min_count))),
-        lattice_{.min_count = min_count,
-                 .max_size = options.max_size,
-                 .infrequent_border = options.border,
-                 .without = removed_items(source.dictionary(), options, item_counts_.size())},
-        findings_(source, options, item_counts_.size(), context),
-        independence_(context.threads(), Independence(source)),
-        counter_(source.open_counter(min_count, context)) {}
+        with_(find_items(source.dictionary(), options.with)),
+        plan_(std::move(plan)) {}
 
-  SearchStats by_chi2() {
-    const Significance significance(*options_, item_counts_.size() - lattice_.without.size());
-    WalkOptions lattice = lattice_;
-    lattice.max_size = std::min(lattice.max_size, significance.largest_size(baskets_));
-    lattice.visits_empty_pair = [&](Count first, Count second) {
-      return odds(first) * odds(second) * static_cast<double>(baskets_) >=
-             significance.least_chi2(2);
-    };
-    // An item in every basket adds nothing to chi-squared, so no minimal set holds it.
-    for (Item item = 0; item < item_counts_.size() && item_counts_[item] == baskets_; ++item) {
-      if (!options_->all) lattice.without.push_back(item);
+  Dependences run() {
+    Workload work{.budget = budgets::kDependence,
+                  .max_size = plan_.max_size,
+                  .wanted = with_,
+                  .without = plan_.without,
+                  .fits = [this](Count min_count) { return try_at(min_count); }};
+    if (options_->test == DependenceTest::kEntropy && least_dependence(*options_) > 0) {
+      work.kind = Kind::kNdi;
+    } else {
+      work.set_aside = set_aside(*source_, *options_, plan_, *context_);
     }
-    return walk(lattice, [&](ItemSpan items, std::span<const Count> cells, unsigned worker) {
-      const bool wanted = findings_.wants(items);
-      if (options_->all && !wanted) return true;
-      const double chi2 = independence_[worker].compare(items, cells);
-      const std::optional<double> log_p = significance.test(cells, chi2);
-      if (log_p && wanted) {
-        findings_.add({items, cells, independence_[worker].expected(), chi2,
-                       max_entropy_support(cells), *log_p},
-                      worker);
-      }
-      return options_->all || !log_p;
-    });
+    choose_min_count(*source_, work, *context_);
+    result_.threshold_chosen = true;
+    return std::move(result_);
   }
-
-  SearchStats by_entropy() {
-    const double least = options_->min_dependence.value_or(kDefaultMinDependence) * (1 - kRounding);
-    const double least_gap = least * static_cast<double>(baskets_);
-    const auto test = [&](ItemSpan items, std::span<const Count> cells, Interval bounds,
-                          unsigned worker) {
-      if (!may_depart_from_max_entropy(cells, bounds, least_gap) || !findings_.wants(items)) return;
-      const double estimate = max_entropy_support(cells, bounds);
-      const double strength = std::abs(dependence_value(cells[0], estimate, baskets_));
-      if (strength < least) return;
-      const double chi2 = independence_[worker].compare(items, cells);
-      findings_.add({items, cells, independence_[worker].expected(), chi2, estimate, -strength},
-                    worker);
-    };
-    // A derivable set has a dependence of 0, so only a threshold of 0 needs every frequent set.
-    if (least == 0) {
-      return walk(lattice_, [&](ItemSpan items, std::span<const Count> cells, unsigned worker) {
-        test(items, cells, deduction_bounds(cells), worker);
-        return true;
-      });
-    }
-    const TableSearchOptions search{
-        .min_count = lattice_.min_count,
-        .max_size = lattice_.max_size,
-        .min_width = options_->quota ? count_for_share(least, baskets_) : 1,
-        .infrequent_border = lattice_.infrequent_border,
-        .without = lattice_.without};
-    return search_tables(item_counts_, baskets_, *counter_, search, test, *context_);
-  }
-
-  Findings& findings() { return findings_; }
 
  private:
-  [[nodiscard]] double odds(Count count) const {
-    return static_cast<double>(count) / static_cast<double>(baskets_ - count);
+  bool try_at(Count min_count) {
+    if (has_result_ && result_.tested > budgets::kDependence.sets / kGrowth) return false;
+    DependencePlan plan = plan_;
+    plan.min_count = min_count;
+    plan.out_of_reach = out_of_reach(min_count);
+    plan.most_sets = budgets::kDependence.sets * (has_result_ ? 1 : kOverdraft);
+    try {
+      result_ = run_plan(*source_, *options_, plan, *context_);
+      return has_result_ = true;
+    } catch (const OverBudget& over) {
+      if (has_result_) return false;
+      plan.max_size = std::max<std::size_t>(2, over.size - 1);
+    }
+    plan.most_sets = DependencePlan().most_sets;
+    result_ = run_plan(*source_, *options_, plan, *context_);
+    if (plan.max_size < plan_.max_size) result_.stopped_at_size = plan.max_size;
+    return false;
   }
 
-  template <typename Visit>
-  SearchStats walk(const WalkOptions& lattice, Visit visit) {
-    const auto visit_table = [&](ItemSpan items, std::span<Count> values, unsigned worker) {
-      quick_inclusion_exclusion(values, context_->isa());
-      return visit(items, values, worker);
-    };
-    return walk_sets(item_counts_, baskets_, *counter_, lattice, visit_table, *context_);
+  /// The items that are in no frequent set with all of `with`.
+  [[nodiscard]] std::vector<Item> out_of_reach(Count min_count) const {
+    if (with_.empty() || plan_.border || source_->data() == nullptr) return {};
+    const auto reader = source_->open_reader(*context_);
+    std::vector<Item> set = with_;
+    set.push_back(0);
+    std::vector<Item> items;
+    for (Item item = 0; item < source_->dictionary().frequent_size(min_count); ++item) {
+      set.back() = item;
+      if (!std::ranges::binary_search(with_, item) && reader->support(set).upper < min_count) {
+        items.push_back(item);
+      }
+    }
+    return items;
   }
 
+  const Source* source_;
   const DependenceOptions* options_;
   Context* context_;
-  Count baskets_;
-  /// Of the frequent items.
-  std::span<const Count> item_counts_;
-  WalkOptions lattice_;
-  Findings findings_;
-  std::vector<Independence> independence_;
-  std::unique_ptr<Counter> counter_;
+  std::vector<Item> with_;
+  DependencePlan plan_;
+  Dependences result_;
+  bool has_result_ = false;
 };
 
 }  // namespace
@@ -146,19 +131,14 @@ Dependences find_dependences(const Source& source, const DependenceOptions& opti
   check_dependence_options(options);
   require_determined(source, options);
   const std::optional<Count> given = resolve_threshold(options.threshold, source);
-  Dependences result{
-      .min_count = given ? *given : suggest_min_count(source, kDefaultFrequentSets, context),
-      .threshold_chosen = !given};
-
-  context.begin_phase("testing sets");
-  Search search(source, options, result.min_count, context);
-  result.stats = options.test == DependenceTest::kChi2 ? search.by_chi2() : search.by_entropy();
-  for (const LevelStats& level : result.stats.levels) {
-    if (level.size >= 2) result.tested += level.candidates;
-  }
-  result.found = search.findings().count();
-  result.sets = search.findings().finish();
-  return result;
+  DependencePlan plan{.max_size = options.max_size,
+                      .chance = choose_chance(source, options, context),
+                      .border = options.border,
+                      .without = find_items(source.dictionary(), options.without)};
+  if (!given) return AutomaticSearch(source, options, std::move(plan), context).run();
+  plan.min_count = *given;
+  if (options.set_aside) set_aside(source, options, plan, context);
+  return run_plan(source, options, plan, context);
 }
 
 }  // namespace tallyset

@@ -24,6 +24,7 @@ void check_dependence_options(const DependenceOptions& options) {
     refuse_unless(!options.alpha && !options.correction,
                   "{@alpha} and {@correction} go with {@test=chi2}; {@test=entropy} takes "
                   "{@min-dependence}");
+    refuse_unless(options.chance != Chance::kSizes, "{@chance=sizes} goes with {@test=chi2}");
   }
   const double alpha = options.alpha.value_or(1);
   refuse_unless(alpha > 0 && alpha <= 1, "{@alpha} must be above 0 and at most 1, such as 0.05");
@@ -47,6 +48,13 @@ DependenceTest parse_dependence_test(std::string_view name) {
   refuse_unless(name == "chi2" || name == "entropy", "the test is chi2 or entropy, not {}",
                 quote(name));
   return name == "chi2" ? DependenceTest::kChi2 : DependenceTest::kEntropy;
+}
+
+Direction parse_direction(std::string_view name) {
+  if (name == "both") return Direction::kBoth;
+  refuse_unless(name == "together" || name == "apart",
+                "the direction is together, apart or both, not {}", quote(name));
+  return name == "together" ? Direction::kTogether : Direction::kApart;
 }
 
 Correction parse_correction(std::string_view name) {

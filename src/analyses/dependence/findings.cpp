@@ -45,8 +45,9 @@ bool Findings::Order::operator()(const Finding& left, const Finding& right) cons
 }
 
 Findings::Findings(const Source& source, const DependenceOptions& options, std::size_t item_count,
-                   Context& context)
+                   const SizeModel* sizes, Context& context)
     : options_(&options),
+      sizes_(sizes),
       context_(&context),
       basket_count_(source.basket_count()),
       with_(find_items(source.dictionary(), options.with)),
@@ -118,6 +119,12 @@ Frame Findings::finish() {
   frame.columns.push_back({"cell_absent", std::move(absent)});
   add_column("cell_count", &Finding::cell_count);
   add_column("cell_expected", &Finding::cell_expected);
+  if (sizes_ != nullptr) {
+    add_column("expected_for_size", [this](const Finding& finding) {
+      const ItemSpan set = finding.items;
+      return set.size() == 2 ? sizes_->expected(set[0], set[1]) : sizes_->expected({set});
+    });
+  }
   return frame;
 }
 

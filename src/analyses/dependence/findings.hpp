@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "analyses/chance/size_model.hpp"
 #include "sets/top_k.hpp"
 #include "tallyset/dependence.hpp"
 #include "tallyset/dictionary.hpp"
@@ -48,9 +49,10 @@ struct Passed {
 /// Gathers the sets that pass, from any number of workers, and puts them in order.
 class Findings {
  public:
-  /// The sets consist of the first `item_count` items. The arguments must outlive it.
+  /// The sets consist of the first `item_count` items. `sizes` is null unless the test allows for
+  /// basket size. The arguments must outlive it.
   Findings(const Source& source, const DependenceOptions& options, std::size_t item_count,
-           Context& context);
+           const SizeModel* sizes, Context& context);
 
   /// Whether the size filter and `with` let the set be listed.
   [[nodiscard]] bool wants(ItemSpan items) const;
@@ -85,6 +87,7 @@ class Findings {
   };
 
   const DependenceOptions* options_;
+  const SizeModel* sizes_;
   Context* context_;
   Count basket_count_;
   std::vector<Item> with_;

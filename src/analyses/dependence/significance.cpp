@@ -65,10 +65,7 @@ double log_splits(std::size_t size) {
 
 /// ln of a p that is valid at any level and for any expected cells.
 double log_exact_p(std::span<const Count> cells, std::size_t size) {
-  if (size == 2) {
-    return statistics::log_fisher_two_sided({cells[0] + cells[1] + cells[2] + cells[3],
-                                             cells[0] + cells[1], cells[0] + cells[2], cells[0]});
-  }
+  if (size == 2) return statistics::log_fisher_two_sided(pair_table(cells));
   return statistics::log_fisher_two_sided(best_split(cells)) + log_splits(size);
 }
 
@@ -92,19 +89,21 @@ double log_chi2_p(double chi2, std::size_t size, std::optional<double> degrees) 
   return statistics::log_chi2_tail(chi2, degrees.value_or(degrees_of_freedom(size)));
 }
 
-Significance::Significance(const DependenceOptions& options, std::size_t item_count)
+Significance::Significance(const DependenceOptions& options, Items items)
     : log_alpha_(std::log(options.alpha.value_or(kDefaultAlpha))),
       corrects_(options.correction != Correction::kNone),
       degrees_(options.df),
       log_corrections_(kMaxTableItems + 1),
       least_chi2_(kMaxTableItems + 1) {
-  const auto items = static_cast<double>(item_count);
-  for (std::size_t size = 2; size <= std::min(item_count, kMaxTableItems); ++size) {
+  // The parts 1/2, 1/4, ... end at the largest size, and are scaled to add up to 1.
+  const std::size_t largest = std::min(items.in_pairs, std::max<std::size_t>(items.in_larger_sets, 2));
+  const double log_sum = std::log1p(-std::exp2(1 - static_cast<double>(largest)));
+  for (std::size_t size = 2; size <= std::min(largest, kMaxTableItems); ++size) {
     if (corrects_) {
-      // The parts 1/2, 1/4, ... end at the largest size, and are scaled to add up to 1.
+      const auto among = static_cast<double>(size == 2 ? items.in_pairs : items.in_larger_sets);
       const auto chosen = static_cast<double>(size);
-      log_corrections_[size] = statistics::log_choose(items, chosen) +
-                               (chosen - 1) * std::numbers::ln2 + std::log1p(-std::exp2(1 - items));
+      log_corrections_[size] =
+          statistics::log_choose(among, chosen) + (chosen - 1) * std::numbers::ln2 + log_sum;
     }
     least_chi2_[size] = just_below_first([&](double chi2) {
       return log_chi2_p(chi2, size, degrees_) + log_corrections_[size] <= log_alpha_;
@@ -121,6 +120,38 @@ std::size_t Significance::largest_size(Count basket_count) const {
   std::size_t size = kMaxTableItems;
   while (size > 1 && log_splits(size) + log_corrections_[size] > room) --size;
   return size;
+}
+
+bool Significance::passes_pair(const TwoByTwo& table) const {
+  const auto real = [](Count count) { return static_cast<double>(count); };
+  const double total = real(table.total);
+  const double both = real(table.both);
+  const double expected = real(table.first) * real(table.second) / total;
+  const double variance =
+      expected * (1 - real(table.first) / total) * (1 - real(table.second) / total);
+  const double chi2 = (both - expected) * (both - expected) / variance;
+  if (!(chi2 >= least_chi2_[2])) return false;
+  const double log_level = log_alpha_ - log_corrections_[2];
+  // least_chi2_ is a hair low, so only the values just above it need their p.
+  if (chi2 < least_chi2_[2] * 1.001 + 1e-5 && log_chi2_p(chi2, 2, degrees_) > log_level) return false;
+  if (!corrects_) return true;
+
+  // Two-sided, p is the upper tail and at most `expected` + 1 lower counts that are no likelier
+  // than this one. Chernoff's bound covers the tail, and so each of those counts.
+  const double log_chernoff = both - expected - both * std::log(both / expected);
+  if (log_chernoff < log_level && log_chernoff + std::log(expected + 2) <= log_level) return true;
+  const double log_own = statistics::log_hypergeometric(table);
+  if (log_own > log_level) return false;
+  // Each count above this one is less likely than the last by this ratio or more.
+  const double rest = real(table.total + table.both - table.first - table.second) + 1;
+  const double step = real(table.first - table.both) * real(table.second - table.both) / ((both + 1) * rest);
+  if (step < 1 && log_own + std::log(1 / (1 - step) + expected + 1) <= log_level) return true;
+  return statistics::log_fisher_two_sided(table) <= log_level;
+}
+
+std::optional<double> Significance::correct_one_sided(double log_p, std::size_t size) const {
+  const double log_corrected = std::min(0.0, log_p + std::numbers::ln2) + log_corrections_[size];
+  return log_corrected <= log_alpha_ ? std::optional(log_corrected) : std::nullopt;
 }
 
 std::optional<double> Significance::test(std::span<const Count> cells, double chi2) const {

@@ -6,6 +6,7 @@
 
 #include "tallyset/dependence.hpp"
 #include "tallyset/types.hpp"
+#include "theory/tails.hpp"
 
 namespace tallyset {
 
@@ -21,8 +22,13 @@ namespace tallyset {
 /// then at most alpha, at every size of the data.
 class Significance {
  public:
-  /// `item_count` items take part in the search.
-  Significance(const DependenceOptions& options, std::size_t item_count);
+  /// How many items take part in the search.
+  struct Items {
+    std::size_t in_pairs;
+    std::size_t in_larger_sets;
+  };
+
+  Significance(const DependenceOptions& options, Items items);
 
   /// No table of `size` items with a smaller chi-squared is dependent.
   [[nodiscard]] double least_chi2(std::size_t size) const { return least_chi2_[size]; }
@@ -33,6 +39,13 @@ class Significance {
   /// ln of the p that was compared with alpha, or nothing when the table is not dependent.
   [[nodiscard]] std::optional<double> test(std::span<const Count> cells, double chi2) const;
 
+  /// Whether `test` passes a pair that meets more often than independent items would. It is much
+  /// quicker, because bounds on p settle nearly every pair.
+  [[nodiscard]] bool passes_pair(const statistics::TwoByTwo& table) const;
+
+  /// The same as `test` for a one-sided p from another test, whose side the data chose.
+  [[nodiscard]] std::optional<double> correct_one_sided(double log_p, std::size_t size) const;
+
  private:
   double log_alpha_;
   bool corrects_;
@@ -41,6 +54,11 @@ class Significance {
   std::vector<double> log_corrections_;
   std::vector<double> least_chi2_;
 };
+
+inline statistics::TwoByTwo pair_table(std::span<const Count> cells) {
+  return {cells[0] + cells[1] + cells[2] + cells[3], cells[0] + cells[1], cells[0] + cells[2],
+          cells[0]};
+}
 
 /// ln of the uncorrected p of a table of `size` items, at `degrees` or else the usual ones.
 double log_chi2_p(double chi2, std::size_t size, std::optional<double> degrees);
