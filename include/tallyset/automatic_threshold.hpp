@@ -29,7 +29,7 @@ inline constexpr Budget kSuggestion{.sets = 10'000};
 inline constexpr Budget kSizes{.sets = 100'000};
 /// The page runs a dozen searches, which take a second or so together.
 inline constexpr Budget kReport{.sets = 100'000, .evidence = 10};
-inline constexpr Budget kDependence{.sets = 50'000};
+inline constexpr Budget kDependence{.sets = 50'000, .evidence = 2};
 /// Pairs, which are counted once and mostly dismissed at a glance.
 inline constexpr Budget kBundles{.sets = 4'000'000, .evidence = 3};
 /// Few enough that the rules can be read.
@@ -52,7 +52,7 @@ struct Workload {
   std::vector<Item> set_aside = {};
   /// For a command that does less than visit every such set. Says whether its real work at a
   /// threshold is within the budget, and the threshold then falls for as long as it is. The last
-  /// call that says yes is at the threshold chosen, so the command may keep that call's result.
+  /// call that says yes is at the threshold chosen.
   std::function<bool(Count min_count)> fits = {};
 };
 

@@ -15,7 +15,7 @@ namespace tallyset {
 namespace {
 
 /// A lower threshold is tried only while the work could grow this much within the budget.
-constexpr Count kGrowth = 4;
+constexpr Count kGrowth = 8;
 /// The first threshold may be far lower than the budget allows, for a rare item that was asked for.
 /// Past this multiple of the budget the search keeps to smaller sets.
 constexpr Count kOverdraft = 40;
@@ -68,20 +68,34 @@ class AutomaticSearch {
                   .max_size = plan_.max_size,
                   .wanted = with_,
                   .without = plan_.without,
-                  .fits = [this](Count min_count) { return try_at(min_count); }};
+                  .fits = [this](Count min_count) { return fits(min_count); }};
     if (options_->test == DependenceTest::kEntropy && least_dependence(*options_) > 0) {
       work.kind = Kind::kNdi;
     } else {
       work.set_aside = set_aside(*source_, *options_, plan_, *context_);
     }
-    choose_min_count(*source_, work, *context_);
+    const Count chosen = choose_min_count(*source_, work, *context_);
+    if (chosen != result_.min_count) run_at(chosen);
     result_.threshold_chosen = true;
     return std::move(result_);
   }
 
  private:
-  bool try_at(Count min_count) {
-    if (has_result_ && result_.tested > budgets::kDependence.sets / kGrowth) return false;
+  bool fits(Count min_count) {
+    if (!has_result_) return run_at(min_count);
+    if (result_.tested > budgets::kDependence.sets / kGrowth) return false;
+    // Among few items the work grows about as their pairs do, which saves the runs in between.
+    const auto items = [&](Count count) {
+      return static_cast<double>(source_->dictionary().frequent_size(count));
+    };
+    const double growth = items(min_count) / std::max(1.0, items(result_.min_count));
+    const double work = static_cast<double>(result_.tested) * growth * growth;
+    const bool few = items(min_count) * items(min_count) <= 2.0 * budgets::kDependence.sets;
+    return (few && work <= budgets::kDependence.sets) || run_at(min_count);
+  }
+
+  /// Keeps the result, unless the search is over the budget and there is one already.
+  bool run_at(Count min_count) {
     DependencePlan plan = plan_;
     plan.min_count = min_count;
     plan.out_of_reach = out_of_reach(min_count);
