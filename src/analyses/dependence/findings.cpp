@@ -36,7 +36,7 @@ double Independence::compare(ItemSpan items, std::span<const Count> cells) {
   return chi_squared(cells, expected_);
 }
 
-bool Findings::Order::operator()(const Finding& left, const Finding& right) const {
+bool FoundSets::Order::operator()(const Finding& left, const Finding& right) const {
   if (by_count && left.count != right.count) return left.count > right.count;
   if (!by_count && left.weakness != right.weakness) return left.weakness < right.weakness;
   if (left.items.size() != right.items.size()) return left.items.size() < right.items.size();
@@ -44,7 +44,7 @@ bool Findings::Order::operator()(const Finding& left, const Finding& right) cons
   return std::ranges::lexicographical_compare(left.items, right.items, {}, rank, rank);
 }
 
-Findings::Findings(const Source& source, const DependenceOptions& options, std::size_t item_count,
+FoundSets::FoundSets(const Source& source, const DependenceOptions& options, std::size_t item_count,
                    const SizeModel* sizes, Context& context)
     : options_(&options),
       sizes_(sizes),
@@ -54,13 +54,13 @@ Findings::Findings(const Source& source, const DependenceOptions& options, std::
       label_ranks_(source.dictionary().label_ranks(item_count)),
       best_(options.top.value_or(kUnlimited), {options.sort, label_ranks_}, context) {}
 
-bool Findings::wants(ItemSpan items) const {
+bool FoundSets::wants(ItemSpan items) const {
   return items.size() >= options_->min_size && std::ranges::all_of(with_, [&](Item item) {
            return std::ranges::count(items, item) != 0;
          });
 }
 
-void Findings::add(const Passed& set, unsigned worker) {
+void FoundSets::add(const Passed& set, unsigned worker) {
   const std::size_t cell = most_departing_cell(set);
   std::vector<Item> items(set.items.size());
   std::uint32_t cell_in_label_order = 0;
@@ -83,7 +83,7 @@ void Findings::add(const Passed& set, unsigned worker) {
               worker);
 }
 
-Frame Findings::finish() {
+Frame FoundSets::finish() {
   const std::vector<Finding> findings = best_.take();
   context_->require_memory(findings.size() * sizeof(Finding), "the dependent sets");
   ItemLists items;

@@ -47,11 +47,11 @@ struct Passed {
 };
 
 /// Gathers the sets that pass, from any number of workers, and puts them in order.
-class Findings {
+class FoundSets {
  public:
   /// The sets consist of the first `item_count` items. `sizes` is null unless the test allows for
   /// basket size. The arguments must outlive it.
-  Findings(const Source& source, const DependenceOptions& options, std::size_t item_count,
+  FoundSets(const Source& source, const DependenceOptions& options, std::size_t item_count,
            const SizeModel* sizes, Context& context);
 
   /// Whether the size filter and `with` let the set be listed.

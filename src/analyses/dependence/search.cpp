@@ -183,7 +183,7 @@ class Search {
   std::span<const Count> item_counts_;
   WalkOptions walk_;
   std::optional<SizeModel> sizes_;
-  Findings findings_;
+  FoundSets findings_;
   std::vector<Independence> independence_;
   std::unique_ptr<Counter> counter_;
   std::atomic<Count> explained_by_size_ = 0;
