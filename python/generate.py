@@ -45,6 +45,7 @@ def listing(result: str) -> Shape:
 
 
 SHAPES = {
+    "bundles": Shape("Bundles"),
     "dependence": Shape("Dependences"),
     "explain": Shape("Explanation", ("source: Input", "*items: Labels")),
     "index": Shape("Index"),

@@ -12,6 +12,7 @@ a Dataset or an Index:
 from tallyset._answers import Answer, Answers, Explanation, Table
 from tallyset._basket_ids import basket_ids
 from tallyset._commands import (
+    bundles,
     dependence,
     explain,
     index,
@@ -31,6 +32,7 @@ from tallyset._options import JobOptions
 from tallyset._recommender import HitRates, Recommendations, Recommender, Suggestion
 from tallyset._records import Records
 from tallyset._results import (
+    Bundles,
     Dependences,
     Itemsets,
     Report,
@@ -42,6 +44,7 @@ from tallyset._source import Dataset, Index, Source, open, read
 __all__ = [
     "Answer",
     "Answers",
+    "Bundles",
     "DataError",
     "DataWarning",
     "Dataset",
@@ -67,6 +70,7 @@ __all__ = [
     "UsageError",
     "__version__",
     "basket_ids",
+    "bundles",
     "dependence",
     "explain",
     "index",

@@ -105,10 +105,27 @@ class Rules(_Findings):
     """Why nothing was found."""
 
 
+class Bundles(_Findings):
+    """Groups of items that belong together, best first."""
+
+    tested: int
+    """The frequent pairs."""
+    linked: int
+    """Those of them that go together."""
+    explained_by_size: int
+    """The further pairs that chance="independent" would link."""
+
+    @property
+    def summary(self) -> str:
+        return self._listed("bundle")
+
+
 class Dependences(_Findings):
     """Dependent sets, strongest first."""
 
     tested: int
+    explained_by_size: int
+    """The further sets that chance="independent" would list."""
 
 
 class Sizes(Records):

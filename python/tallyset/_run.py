@@ -20,6 +20,7 @@ from tallyset._options import JobOptions, check_keywords
 from tallyset._recommender import HitRates, Recommendations, Recommender
 from tallyset._records import Records
 from tallyset._results import (
+    Bundles,
     Dependences,
     Itemsets,
     Report,
@@ -105,6 +106,10 @@ def mine(arguments: Arguments) -> Any:
 
 def rules(arguments: Arguments) -> Any:
     return _listing("rules", Rules, arguments)
+
+
+def bundles(arguments: Arguments) -> Any:
+    return _listing("bundles", Bundles, arguments)
 
 
 def dependence(arguments: Arguments) -> Any:

@@ -4,6 +4,7 @@
 
 namespace tallyset {
 
+std::unique_ptr<Command> bundles_command();
 std::unique_ptr<Command> dependence_command();
 std::unique_ptr<Command> explain_command();
 std::unique_ptr<Command> index_command();
@@ -18,6 +19,7 @@ std::unique_ptr<Command> table_command();
 
 std::span<const CommandEntry> commands() {
   static constexpr auto kCommands = std::to_array<CommandEntry>({
+      {"bundles", "List the groups of items that go together.", bundles_command},
       {"dependence", "Find the sets whose items depend on each other.", dependence_command},
       {"explain", "Show how its subsets bound the support of a set.", explain_command},
       {"index", "Store a lossless summary that answers without the data.", index_command},

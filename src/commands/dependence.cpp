@@ -1,7 +1,16 @@
 #include "tallyset/dependence.hpp"
 
+#include <algorithm>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "analyses/chance/nearer.hpp"
 #include "base/aligned_text.hpp"
 #include "base/frames.hpp"
+#include "base/printable.hpp"
 #include "base/text.hpp"
 #include "commands/command.hpp"
 #include "commands/shared_options.hpp"
@@ -9,11 +18,50 @@
 namespace tallyset {
 namespace {
 
+std::string joined(const Dictionary& dictionary, ItemSpan items) {
+  std::string text;
+  for (const Item item : items) {
+    text += text.empty() ? "" : ", ";
+    text += dictionary.label(item);
+  }
+  return text;
+}
+
+/// Three or more items can depend on each other though their count is as expected. Such a row says
+/// which cell stands out, as in "a, b without c: 12 for 3.1 expected".
+void add_driving_cells(Frame& sets, const Dictionary& dictionary) {
+  std::vector<std::string> texts(sets.size());
+  for (std::size_t row = 0; row < texts.size(); ++row) {
+    const ItemSpan present = sets.get<ItemLists>("cell_present")[row];
+    const ItemSpan absent = sets.get<ItemLists>("cell_absent")[row];
+    if (absent.empty() || present.size() + absent.size() == 2) continue;
+    texts[row] = joined(dictionary, present) + (present.empty() ? "none of " : " without ") +
+                 joined(dictionary, absent) + ": " +
+                 std::to_string(sets.get<Buffer<Count>>("cell_count")[row]) + " for " +
+                 display_real(sets.get<Buffer<double>>("cell_expected")[row], 3) + " expected";
+  }
+  if (!std::ranges::all_of(texts, &std::string::empty)) {
+    sets.columns.push_back({"stands_out", std::move(texts)});
+  }
+}
+
 /// The few columns that fit a screen: the count beside what the test expected, and the evidence.
-std::vector<std::string_view> columns_for_people(const DependenceOptions& options) {
-  if (options.test == DependenceTest::kEntropy) return {"items", "count", "estimate", "dependence"};
-  const bool corrected = options.correction != Correction::kNone;
-  return {"items", "count", "expected", "chi2", corrected ? "p_corrected" : "p"};
+Frame for_people(Frame sets, const DependenceOptions& options, const Dictionary& dictionary) {
+  std::vector<std::string_view> names{"items", "count", "estimate", "dependence"};
+  if (options.test == DependenceTest::kChi2) {
+    if (sets.find("expected_for_size") == nullptr) add_driving_cells(sets, dictionary);
+    keep_nearer_expectation(sets);
+    keep_nearer_expectation(sets, "check_");
+    Buffer<double> ratios = sets.get<Buffer<double>>("expected");
+    for (std::size_t row = 0; row < ratios.size(); ++row) {
+      ratios[row] = static_cast<double>(sets.get<Buffer<Count>>("count")[row]) / ratios[row];
+    }
+    sets.columns.push_back({"ratio", std::move(ratios)});
+    names = {"items", "count", "expected", "ratio", "p_corrected"};
+    if (options.correction == Correction::kNone) names.insert(names.end(), {"chi2", "p"});
+  }
+  names.insert(names.end(), {"value", "check_count", "check_expected", "check_result", "stands_out"});
+  return pick_columns(std::move(sets), names);
 }
 
 std::string levels_text(const SearchStats& stats, DependenceTest test) {
@@ -38,7 +86,7 @@ class DependenceCommand final : public Command {
         "one is a fluke is at most 5%."};
     description.examples = {
         {"shop.csv", "What goes together, at a threshold picked for the file."},
-        {"shop.csv -s 0.5% --border", "Also items that avoid each other."},
+        {"shop.csv --direction apart", "Items that avoid each other."},
         {"shop.tally --test entropy --min-size 3", "What pairs alone do not explain."}};
     add_source(description);
     OptionTable& table = description.options;
@@ -52,6 +100,11 @@ class DependenceCommand final : public Command {
     table.flag("border", options_.border,
                "Also test the infrequent sets whose subsets are all frequent, where substitutes "
                "and exclusions hide.");
+    table
+        .add("direction", "SIDE", options_.direction, parse_direction,
+             "Only the sets that go together, or only those that keep apart. On data, apart "
+             "implies {@border}. Default: both.")
+        .one_of("together apart both");
     table.add("top", "K", options_.top, "Only the K strongest.");
     table.flag("sort", options_.sort, "Rank by falling count in place of strength.");
     table.add("min-size", "N", options_.min_size, "Only sets of N or more items.");
@@ -61,6 +114,7 @@ class DependenceCommand final : public Command {
 
     table.group("Chi-squared");
     table.flag("all", options_.all, "List every dependent set, and not only the minimal ones.");
+    add_chance_option(table, options_.chance);
     add_share_option(table, "alpha", options_.alpha,
                      "The chance of even one false finding. Default: 0.05.");
     table
@@ -84,6 +138,7 @@ class DependenceCommand final : public Command {
 
   void run(Run& run) override {
     const Source& source = run.source();
+    if (options_.direction == Direction::kApart && source.data() != nullptr) options_.border = true;
     Dependences result = find_dependences(source, options_, run.context());
     run.end_phase("test");
     run.add_stats({.levels = result.stats.levels});
@@ -93,21 +148,44 @@ class DependenceCommand final : public Command {
       run.write_count(std::to_string(listed));
     } else {
       if (run.for_people()) {
-        result.sets = pick_columns(std::move(result.sets), columns_for_people(options_));
+        result.sets = for_people(std::move(result.sets), options_, source.dictionary());
       }
       run.records(options_.top.has_value())(std::move(result.sets));
     }
     run.end_phase("write");
+    summarise(result, listed, run);
+  }
+
+ private:
+  void summarise(const Dependences& result, Count listed, Run& run) const {
+    run.fact("test", Message(options_.test == DependenceTest::kChi2 ? "chi2" : "entropy"));
+    run.fact("explained_by_size", result.explained_by_size);
     run.fact("tested", result.tested);
     run.fact("found", result.found);
     run.found(compose(
         "{}; {} of {} tested{}",
-        run.note_threshold(result.min_count, source.basket_count(), result.threshold_chosen),
+        run.note_threshold(result.min_count, run.source().basket_count(), result.threshold_chosen),
         count_of(result.found, "dependent set"), result.tested,
         listed < result.found ? compose(", the top {} listed", listed) : ""));
+    if (result.explained_by_size != 0) {
+      run.hint(compose("only basket size explains {}; {@chance=independent} lists those too",
+                       count_of(result.explained_by_size, "more set")));
+    }
+    if (result.pairs_only != 0) {
+      run.hint(compose("tested in pairs only, as nearly constant or a copy of another: {}; with "
+                       "{@min-count} every set is tested",
+                       count_of(result.pairs_only, "item")));
+    }
+    if (result.stopped_at_size) {
+      run.warn(compose("sets of more than {} items were too many to test; with {@min-count} every "
+                       "set is tested",
+                       *result.stopped_at_size));
+    }
+    if (options_.direction == Direction::kApart && !options_.border) {
+      run.hint(compose("most sets that keep apart are infrequent; {@data} lets them be tested"));
+    }
   }
 
- private:
   DependenceOptions options_;
   bool no_quota_ = false;
   bool count_ = false;

@@ -46,6 +46,14 @@ void add_without_option(OptionTable& table, std::vector<std::string>& without) {
   table.add("without", "ITEM", without, "Remove this item from the data first.");
 }
 
+void add_chance_option(OptionTable& table, std::optional<Chance>& chance) {
+  table
+      .add("chance", "MODEL", chance, parse_chance,
+           "What a finding must beat. sizes (the default) allows for large baskets holding more of "
+           "everything. independent (the default for the table layout) does not.")
+      .one_of("sizes independent");
+}
+
 void add_depth_option(OptionTable& table, std::optional<std::size_t>& depth,
                       std::string_view help) {
   table.add("depth", "L", depth, parse_depth, help).as(ValueType::kDepth);

@@ -212,30 +212,35 @@ double SizeModel::expected(const Event& first, const Event& second, const TwoByT
   return std::clamp(independent * lift, real(fewest), real(std::min(table.first, table.second)));
 }
 
-// Each basket is counted at the second of the items that it holds.
+// Goes through the items, and keeps the baskets that hold none, one and more of those so far.
 double SizeModel::expected_two_or_more(ItemSpan items) const {
   if (items.size() == 2) return expected(items[0], items[1]);
   double sum = 0;
   for (std::size_t step = 0; step < steps_; ++step) {
     double none = baskets_[step];
     double one = 0;
-    // Of `one`, the baskets whose item takes room, each times the complement of that item's rate.
+    double more = 0;
+    // The sum of the rates so far, and that of the variances of those items that take room.
+    double held = 0;
     double crowding = 0;
     for (const Item item : items) {
       const double rate = rates(item)[step];
-      const bool takes_room = takes_room_[item] != 0;
-      double second = one * rate;
-      if (takes_room && one > kTiny) {
-        const double taken = crowding / one * (1 - rate);
-        const double variance = variances_[step] - item_variances_[step];
-        second *= mean_sizes_[step] < 2 && taken > 0 ? 0 : room_left(taken, variance);
-      }
-      sum += second;
-      if (one > kTiny) crowding *= 1 - second / one;
-      one += none * rate - second;
-      if (takes_room) crowding += none * rate * (1 - rate);
-      none *= 1 - rate;
+      const double taken =
+          takes_room_[item] != 0 ? crowding / std::max(held, kTiny) * (1 - rate) : 0;
+      const auto rate_after = [&](double others) {
+        if (taken > 0 && mean_sizes_[step] < others + 1) return 0.0;
+        return rate * room_left(others * taken, variances_[step] - others * item_variances_[step]);
+      };
+      const double second = one * rate_after(1);
+      const double first =
+          std::clamp(baskets_[step] * rate - second - more * rate_after(2), 0.0, none);
+      none -= first;
+      one += first - second;
+      more += second;
+      held += rate;
+      if (takes_room_[item] != 0) crowding += rate * (1 - rate);
     }
+    sum += more;
   }
   return sum;
 }

@@ -139,7 +139,7 @@ void expect_model_within(const Dataset& data, double tolerance) {
     const Count two_or_more =
         count(0, 2) + count(1, 3) + count_of(data, std::array{order[0], order[2]}, part(1, 2)) -
         count(0, 3);
-    EXPECT_NEAR(model.expected_two_or_more(part(0, 3)) / static_cast<double>(two_or_more), 1, 0.06);
+    expect_near(model.expected_two_or_more(part(0, 3)), two_or_more);
   }
 }
 

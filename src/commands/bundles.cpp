@@ -1,0 +1,103 @@
+#include "tallyset/bundles.hpp"
+
+#include <array>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "analyses/chance/nearer.hpp"
+#include "base/frames.hpp"
+#include "base/text.hpp"
+#include "commands/command.hpp"
+#include "commands/shared_options.hpp"
+
+namespace tallyset {
+namespace {
+
+/// The items come last, since a family of variants is a long line.
+Frame for_people(Frame bundles) {
+  keep_nearer_expectation(bundles);
+  keep_nearer_expectation(bundles, "check_");
+  return pick_columns(std::move(bundles),
+                      std::to_array<std::string_view>({"count", "count_lower", "expected", "all",
+                                                       "pair_lift", "value", "check_count",
+                                                       "check_expected", "check_result", "items"}));
+}
+
+class BundlesCommand final : public Command {
+ public:
+  void declare(Description& description) override {
+    description.paragraphs = {
+        "Lists groups of items that belong together, best first. Every two items of a bundle meet "
+        "more often than chance explains, and no item is in two bundles.",
+        "count is the baskets with two or more of the items, all is those with every one, and "
+        "pair_lift is how many times as often as by chance the pairs meet."};
+    description.examples = {{"shop.csv", "What goes together."},
+                            {"orders.csv --id order --item product --top 20", "The best 20."},
+                            {"shop.csv --with pasta", "The bundle that holds pasta."}};
+    add_source(description);
+    OptionTable& table = description.options;
+    add_threshold_options(table, options_.threshold);
+    table.flag("count", count_, "Give only the number of bundles.");
+    table.add("top", "K", options_.top, "Only the K best.");
+    table.add("with", "ITEM", options_.with, "Only the bundle that holds this item.");
+    add_without_option(table, options_.without);
+    add_share_option(table, "alpha", options_.alpha,
+                     "The chance of even one false pair. Default: 0.05.");
+    add_chance_option(table, options_.chance);
+  }
+
+  void check(const OptionTable& /*options*/) override { check_bundle_options(options_); }
+
+  void run(Run& run) override {
+    const Source& source = run.source();
+    Bundles result = find_bundles(source, options_, run.context());
+    run.end_phase("test");
+    const Count listed = result.bundles.size();
+    if (count_) {
+      run.write_count(std::to_string(listed));
+    } else {
+      Frame& bundles = result.bundles;
+      run.records(options_.top.has_value())(run.for_people() ? for_people(std::move(bundles))
+                                                             : std::move(bundles));
+    }
+    run.end_phase("write");
+    summarise(result, listed, run);
+  }
+
+ private:
+  void summarise(const Bundles& result, Count listed, Run& run) const {
+    run.fact("tested", result.tested);
+    run.fact("linked", result.linked);
+    run.fact("found", result.found);
+    run.fact("explained_by_size", result.explained_by_size);
+    run.found(compose(
+        "{}; {} from {} of {} tested{}",
+        run.note_threshold(result.min_count, run.source().basket_count(), result.threshold_chosen),
+        count_of(result.found, "bundle"), count_of(result.linked, "linked pair"), result.tested,
+        listed < result.found ? compose(", the top {} listed", listed) : ""));
+    if (result.explained_by_size != 0) {
+      run.hint(compose("only basket size explains {}; {@chance=independent} links those too",
+                       count_of(result.explained_by_size, "more pair")));
+    }
+    if (result.open != 0) {
+      run.hint(compose("the index only bounds the counts of {}; {@data} settles them",
+                       count_of(result.open, "bundle")));
+    }
+    if (result.found != 0) return;
+    run.explain_empty_result(
+        options_.with.empty()
+            ? Message("no two items go together beyond chance; mine lists the commonest sets")
+            : compose("no bundle holds all of {@with}; dependence lists an item's partners"));
+  }
+
+  BundleOptions options_;
+  bool count_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> bundles_command() { return std::make_unique<BundlesCommand>(); }
+
+}  // namespace tallyset
