@@ -31,7 +31,7 @@ inline constexpr Budget kSizes{.sets = 100'000};
 inline constexpr Budget kReport{.sets = 100'000, .evidence = 10};
 inline constexpr Budget kDependence{.sets = 50'000, .evidence = 2};
 /// Pairs, which are counted once and mostly dismissed at a glance.
-inline constexpr Budget kBundles{.sets = 4'000'000, .evidence = 3};
+inline constexpr Budget kBundles{.sets = 2'000'000, .evidence = 3};
 /// Few enough that the rules can be read.
 inline constexpr Budget kRules{.sets = 5'000, .evidence = 5};
 /// Nobody reads these rules one by one, and a rare item gets suggestions only if it is frequent.

@@ -34,8 +34,12 @@ struct Bundles {
   /// - items;
   /// - count, the baskets with two or more of them, and expected, that of independent items;
   /// - all, the baskets with every one;
-  /// - pair_lift, how many times as often as by chance its pairs meet;
-  /// - expected_for_size, under Chance::kSizes.
+  /// - expected_for_size, under Chance::kSizes;
+  /// - pair_count, pair_expected and pair_lift: the baskets that two of them share on average, the
+  ///   mean of the expectations that the pairs had to beat, and the ratio of the two.
+  ///
+  /// The pairs are the evidence. A large family gathers in fewer baskets than chance would scatter
+  /// it over, so its count can be below the expected one.
   ///
   /// An index may not determine count and all. If there is such a bundle, the two columns are
   /// signed with kNoInteger where they are open, and count_lower, count_upper, all_lower and

@@ -6,7 +6,6 @@
 #include <string_view>
 #include <utility>
 
-#include "analyses/chance/nearer.hpp"
 #include "base/frames.hpp"
 #include "base/text.hpp"
 #include "commands/command.hpp"
@@ -15,14 +14,14 @@
 namespace tallyset {
 namespace {
 
-/// The items come last, since a family of variants is a long line.
+/// The evidence is the pairs, so they are what is set beside chance. The items come last, since a
+/// family of variants is a long line.
 Frame for_people(Frame bundles) {
-  keep_nearer_expectation(bundles);
-  keep_nearer_expectation(bundles, "check_");
-  return pick_columns(std::move(bundles),
-                      std::to_array<std::string_view>({"count", "count_lower", "expected", "all",
-                                                       "pair_lift", "value", "check_count",
-                                                       "check_expected", "check_result", "items"}));
+  return pick_columns(
+      std::move(bundles),
+      std::to_array<std::string_view>({"count", "count_lower", "all", "pair_count", "pair_expected",
+                                       "pair_lift", "value", "check_count", "check_pair_lift",
+                                       "check_result", "items"}));
 }
 
 class BundlesCommand final : public Command {
@@ -31,8 +30,9 @@ class BundlesCommand final : public Command {
     description.paragraphs = {
         "Lists groups of items that belong together, best first. Every two items of a bundle meet "
         "more often than chance explains, and no item is in two bundles.",
-        "count is the baskets with two or more of the items, all is those with every one, and "
-        "pair_lift is how many times as often as by chance the pairs meet."};
+        "count is the baskets with two or more of the items, and all is those with every one. "
+        "pair_count is the baskets that two of them share on average, pair_expected is what "
+        "chance would give, and pair_lift is their ratio."};
     description.examples = {{"shop.csv", "What goes together."},
                             {"orders.csv --id order --item product --top 20", "The best 20."},
                             {"shop.csv --with pasta", "The bundle that holds pasta."}};

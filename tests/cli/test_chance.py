@@ -3,6 +3,7 @@
 import csv
 import itertools
 import json
+import math
 import sys
 from pathlib import Path
 
@@ -116,10 +117,12 @@ def test_a_table_for_people_shows_the_nearer_expectation(tallyset):
     assert shown["ratio"] == pytest.approx(record["count"] / shown["expected"], rel=1e-3)
 
 
-def test_a_row_whose_count_is_as_expected_names_the_cell_that_stands_out(tallyset):
+def test_a_row_whose_count_is_near_chance_names_the_cell_that_stands_out(tallyset):
     data = tallyset.baskets("abc " * 25 + "ab ac bc - " * 10 + "a b c " * 55)
     options = ("-c", 1, "--all", "--min-size", 3, "--format", "table", "--chance", "independent")
-    assert "none of a, b, c: 10 for 42.6 expected" in tallyset("dependence", data, *options).out
+    expected = 230 * (130 / 230) ** 3
+    out = tallyset("dependence", data, *options).out
+    assert f"none of a, b, c: 10 for {expected:.1f} expected" in out
 
 
 @pytest.mark.parametrize("command", ["dependence", "bundles"])
@@ -202,6 +205,8 @@ def test_bundles_equal_a_plain_grouping_of_the_dependent_pairs(tallyset, seed):
         fewer = (1 - shares).prod() * (1 + (shares / (1 - shares)).sum())
         assert record["expected"] == pytest.approx(len(matrix) * (1 - fewer))
         met, chance = np.sum([pairs[frozenset(p)] for p in itertools.combinations(items, 2)], axis=0)
+        assert record["pair_count"] * math.comb(len(items), 2) == pytest.approx(met)
+        assert record["pair_expected"] * math.comb(len(items), 2) == pytest.approx(chance)
         assert record["pair_lift"] == pytest.approx(met / chance)
         scores.append((met - chance) / (len(items) - 1))
     assert scores == sorted(scores, reverse=True)

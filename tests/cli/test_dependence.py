@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
+INDEPENDENT = ("--chance", "independent")
+
 
 def write_matrix(tallyset, matrix):
     """A basket for each row, with the numbers of its true columns."""
@@ -135,7 +137,7 @@ def test_a_dependence_equal_to_the_threshold_is_listed(tallyset):
     options = (data, "-c", 1, "--test", "entropy", "--min-dependence")
     assert len(tallyset.records("dependence", *options, 0.15)) == 1
     assert not tallyset.records("dependence", *options, 0.150001)
-    (pair,) = tallyset.records("dependence", data, "-c", 1)
+    (pair,) = tallyset.records("dependence", data, "-c", 1, *INDEPENDENT)
     assert (pair["chi2"], pair["p"], pair["p_corrected"]) == pytest.approx(
         (7.2, 0.00729036, 0.0230141), rel=1e-5
     )
@@ -143,8 +145,8 @@ def test_a_dependence_equal_to_the_threshold_is_listed(tallyset):
 
 def test_the_border_shows_an_exclusion_of_three(tallyset):
     data = tallyset.baskets("- ab ac bc " * 100)
-    assert not tallyset.records("dependence", data, "-c", 10)
-    (record,) = tallyset.records("dependence", data, "-c", 10, "--border")
+    assert not tallyset.records("dependence", data, "-c", 10, *INDEPENDENT)
+    (record,) = tallyset.records("dependence", data, "-c", 10, "--border", *INDEPENDENT)
     assert (record["items"], record["count"], record["expected"]) == (["a", "b", "c"], 0, 50)
 
 
@@ -156,7 +158,7 @@ def test_independent_items_give_nothing(tallyset, baskets, items, share, count):
     false_runs = 0
     for seed in range(seeds):
         data = write_matrix(tallyset, np.random.default_rng(seed).random((baskets, items)) < share)
-        false_runs += bool(found(tallyset, data, "-c", count))
+        false_runs += bool(found(tallyset, data, "-c", count, *INDEPENDENT))
     assert false_runs <= stats.binom.ppf(0.99, seeds, 0.05)
     assert found(tallyset, "matrix.jsonl", "-c", count, "--correction", "none")
 
@@ -177,7 +179,8 @@ def exact_p_values(matrix, items):
 @pytest.mark.parametrize("seed", [1, 2])
 def test_the_corrected_p_is_the_documented_one(tallyset, seed):
     matrix = tangled(seed)
-    records = found(tallyset, write_matrix(tallyset, matrix), "-c", 1, "--all", "--max-size", 3)
+    options = ("-c", 1, "--all", "--max-size", 3, *INDEPENDENT)
+    records = found(tallyset, write_matrix(tallyset, matrix), *options)
     assert {len(items) for items in records} == {2, 3}
     for items, record in records.items():
         part_of_alpha = 2 ** (1 - len(items)) / (1 - 2**-5)
@@ -195,8 +198,10 @@ def test_planted_effects_are_found(tallyset):
     matrix[:600, 4] = matrix[:600, 2] ^ matrix[:600, 3]
     matrix[:, 6] &= ~matrix[:, 5]
     data = write_matrix(tallyset, matrix)
-    assert set(found(tallyset, data, "-c", 30)) == {(0, 1), (2, 3, 4)}
-    assert set(found(tallyset, data, "-c", 30, "--border")) == {(0, 1), (2, 3, 4), (5, 6)}
+    options = (data, "-c", 30, *INDEPENDENT)
+    assert set(found(tallyset, *options)) == {(0, 1), (2, 3, 4)}
+    assert set(found(tallyset, *options, "--border")) == {(0, 1), (2, 3, 4), (5, 6)}
+    assert set(found(tallyset, data, "-c", 30, "--border")) - {(2, 3, 4)} == {(0, 1), (5, 6)}
 
 
 def test_a_rare_planted_pair_is_found_in_sparse_data(tallyset):
@@ -273,7 +278,7 @@ def test_the_border_on_an_index_needs_infrequent_counts(tallyset, test):
 def test_the_search_ends_where_no_evidence_could_suffice(tallyset):
     assert not found(tallyset, write_matrix(tallyset, np.tile([[1], [1], [0]], 40)), "-c", 1)
     # Eight baskets are the fewest in which a pair can pass: 2 of C(8, 4) tables are so extreme.
-    (pair,) = tallyset.records("dependence", tallyset.baskets("ab - " * 4), "-c", 1)
+    (pair,) = tallyset.records("dependence", tallyset.baskets("ab - " * 4), "-c", 1, *INDEPENDENT)
     assert pair["p_corrected"] == pytest.approx(2 / 70)
 
 

@@ -87,6 +87,8 @@ void describe_bundles(const Source& source, std::span<const Group> groups, const
   ItemLists items;
   Buffer<double> expected;
   Buffer<double> for_size;
+  Buffer<double> pair_counts;
+  Buffer<double> pair_expected;
   Buffer<double> pair_lifts;
   for (const Group& group : groups) {
     items.push_back(group.items);
@@ -94,6 +96,9 @@ void describe_bundles(const Source& source, std::span<const Group> groups, const
     for (const Item item : group.items) item_counts.push_back(source.dictionary().counts()[item]);
     expected.push_back(expected_two_or_more(item_counts, source.basket_count()));
     if (sizes != nullptr) for_size.push_back(sizes->expected_two_or_more(group.items));
+    const double pairs = real(group.items.size() * (group.items.size() - 1) / 2);
+    pair_counts.push_back(group.meetings / pairs);
+    pair_expected.push_back(group.expected / pairs);
     pair_lifts.push_back(group.meetings / group.expected);
   }
   const std::vector<BundleCounts> counts = count_bundles(source, items, context);
@@ -107,8 +112,10 @@ void describe_bundles(const Source& source, std::span<const Group> groups, const
   add_counts("count", counts, &BundleCounts::two_or_more, result.open != 0, frame, bounds);
   frame.columns.push_back({"expected", std::move(expected)});
   add_counts("all", counts, &BundleCounts::all, result.open != 0, frame, bounds);
-  frame.columns.push_back({"pair_lift", std::move(pair_lifts)});
   if (sizes != nullptr) frame.columns.push_back({"expected_for_size", std::move(for_size)});
+  frame.columns.push_back({"pair_count", std::move(pair_counts)});
+  frame.columns.push_back({"pair_expected", std::move(pair_expected)});
+  frame.columns.push_back({"pair_lift", std::move(pair_lifts)});
   for (Column& column : bounds.columns) frame.columns.push_back(std::move(column));
 }
 

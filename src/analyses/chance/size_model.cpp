@@ -212,35 +212,34 @@ double SizeModel::expected(const Event& first, const Event& second, const TwoByT
   return std::clamp(independent * lift, real(fewest), real(std::min(table.first, table.second)));
 }
 
-// Goes through the items, and keeps the baskets that hold none, one and more of those so far.
+// Goes through the items, and keeps the baskets that hold none, one and more of those so far. The
+// next item's rate falls in a line with the number held, which is exact for equal rates.
 double SizeModel::expected_two_or_more(ItemSpan items) const {
   if (items.size() == 2) return expected(items[0], items[1]);
   double sum = 0;
   for (std::size_t step = 0; step < steps_; ++step) {
     double none = baskets_[step];
     double one = 0;
-    double more = 0;
-    // The sum of the rates so far, and that of the variances of those items that take room.
-    double held = 0;
+    // Of the items so far: the mean number held, its variance, and the part of that which is due to
+    // the items that take room.
+    double mean = 0;
+    double variance = kTiny;
     double crowding = 0;
     for (const Item item : items) {
       const double rate = rates(item)[step];
-      const double taken =
-          takes_room_[item] != 0 ? crowding / std::max(held, kTiny) * (1 - rate) : 0;
-      const auto rate_after = [&](double others) {
-        if (taken > 0 && mean_sizes_[step] < others + 1) return 0.0;
-        return rate * room_left(others * taken, variances_[step] - others * item_variances_[step]);
-      };
-      const double second = one * rate_after(1);
-      const double first =
-          std::clamp(baskets_[step] * rate - second - more * rate_after(2), 0.0, none);
+      const double own = takes_room_[item] != 0 ? rate * (1 - rate) : 0;
+      const double room = variances_[step] - crowding - own + item_variances_[step];
+      const double slope = own * crowding / variance / std::max(room, 1e-9);
+      const bool full = slope > 0 && mean_sizes_[step] < 2;
+      const double first = none * std::min(1.0, rate + slope * mean);
+      const double second = full ? 0 : one * std::clamp(rate - slope * (1 - mean), 0.0, 1.0);
       none -= first;
       one += first - second;
-      more += second;
-      held += rate;
-      if (takes_room_[item] != 0) crowding += rate * (1 - rate);
+      sum += second;
+      mean += rate;
+      variance += rate * (1 - rate);
+      crowding += own;
     }
-    sum += more;
   }
   return sum;
 }
