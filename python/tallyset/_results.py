@@ -115,10 +115,6 @@ class Bundles(_Findings):
     explained_by_size: int
     """The further pairs that chance="independent" would link."""
 
-    @property
-    def summary(self) -> str:
-        return self._listed("bundle")
-
 
 class Dependences(_Findings):
     """Dependent sets, strongest first."""

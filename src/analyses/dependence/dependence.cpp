@@ -75,15 +75,23 @@ class AutomaticSearch {
       work.set_aside = set_aside(*source_, *options_, plan_, *context_);
     }
     const Count chosen = choose_min_count(*source_, work, *context_);
-    if (chosen != result_.min_count) run_at(chosen);
+    if (chosen != result_.min_count && !run_at(chosen)) {
+      // The estimate was too hopeful, so the runs in between are needed after all.
+      while (result_.min_count / 2 > chosen && has_room() && run_at(result_.min_count / 2)) {
+      }
+    }
     result_.threshold_chosen = true;
     return std::move(result_);
   }
 
  private:
+  [[nodiscard]] bool has_room() const {
+    return result_.tested <= budgets::kDependence.sets / kGrowth;
+  }
+
   bool fits(Count min_count) {
     if (!has_result_) return run_at(min_count);
-    if (result_.tested > budgets::kDependence.sets / kGrowth) return false;
+    if (!has_room()) return false;
     // Among few items the work grows about as their pairs do, which saves the runs in between.
     const auto items = [&](Count count) {
       return static_cast<double>(source_->dictionary().frequent_size(count));
