@@ -77,7 +77,8 @@ class AutomaticSearch {
     const Count chosen = choose_min_count(*source_, work, *context_);
     if (chosen != result_.min_count && !run_at(chosen)) {
       // The estimate was too hopeful, so the runs in between are needed after all.
-      while (result_.min_count / 2 > chosen && has_room() && run_at(result_.min_count / 2)) {
+      for (Count lower = result_.min_count / 2; lower > chosen && has_room(); lower /= 2) {
+        if (!run_at(lower)) break;
       }
     }
     result_.threshold_chosen = true;
@@ -85,8 +86,9 @@ class AutomaticSearch {
   }
 
  private:
+  /// The entropy test ends no branch early, so its first threshold already follows its work.
   [[nodiscard]] bool has_room() const {
-    return result_.tested <= budgets::kDependence.sets / kGrowth;
+    return options_->test == DependenceTest::kChi2 && result_.tested <= budgets::kDependence.sets / kGrowth;
   }
 
   bool fits(Count min_count) {

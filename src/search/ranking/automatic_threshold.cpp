@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <numeric>
 #include <string>
 #include <tuple>
 
@@ -177,8 +178,11 @@ Count suggest_min_count(const Source& source, Count max_sets, Context& context) 
 Message missing_threshold_message(const Message& what, const Source& source, Context& context) {
   const std::span<const Count> counts = source.dictionary().counts();
   const Count highest = counts.empty() ? 1 : counts[0];
-  const Count count =
-      std::min(highest, suggest_min_count(source, budgets::kSuggestion.sets, context));
+  // The user's search will hold every item, and only those in every basket cost it nothing.
+  Workload work{.budget = budgets::kSuggestion};
+  work.set_aside.resize(source.dictionary().frequent_size(source.basket_count()));
+  std::iota(work.set_aside.begin(), work.set_aside.end(), 0);
+  const Count count = std::min(highest, choose_min_count(source, work, context));
   return compose("{} needs a threshold; try {}, or a share with {@min-support}", what,
                  option("min-count", std::to_string(count)));
 }
