@@ -9,6 +9,7 @@
 #include "base/frames.hpp"
 #include "base/text.hpp"
 #include "commands/command.hpp"
+#include "commands/finding_list.hpp"
 #include "commands/shared_options.hpp"
 
 namespace tallyset {
@@ -39,8 +40,7 @@ class BundlesCommand final : public Command {
     add_source(description);
     OptionTable& table = description.options;
     add_threshold_options(table, options_.threshold);
-    table.flag("count", count_, "Give only the number of bundles.");
-    table.add("top", "K", options_.top, "Only the K best.");
+    list_.declare(table);
     table.add("with", "ITEM", options_.with, "Only the bundle that holds this item.");
     add_without_option(table, options_.without);
     add_share_option(table, "alpha", options_.alpha,
@@ -48,35 +48,28 @@ class BundlesCommand final : public Command {
     add_chance_option(table, options_.chance);
   }
 
-  void check(const OptionTable& /*options*/) override { check_bundle_options(options_); }
+  void check(const OptionTable& /*options*/) override {
+    options_.top = list_.top();
+    check_bundle_options(options_);
+  }
 
   void run(Run& run) override {
-    const Source& source = run.source();
-    Bundles result = find_bundles(source, options_, run.context());
+    options_.top = list_.begin(run);
+    Bundles result = find_bundles(run.source(), options_, run.context());
     run.end_phase("test");
-    const Count listed = result.bundles.size();
-    if (count_) {
-      run.write_count(std::to_string(listed));
-    } else {
-      Frame& bundles = result.bundles;
-      run.records(options_.top.has_value())(run.for_people() ? for_people(std::move(bundles))
-                                                             : std::move(bundles));
-    }
-    run.end_phase("write");
-    summarise(result, listed, run);
+    summarise(result, list_.write(run, std::move(result.bundles), result.found, for_people), run);
   }
 
  private:
-  void summarise(const Bundles& result, Count listed, Run& run) const {
+  void summarise(const Bundles& result, const Message& listed, Run& run) const {
     run.fact("tested", result.tested);
     run.fact("linked", result.linked);
-    run.fact("found", result.found);
     run.fact("explained_by_size", result.explained_by_size);
     run.found(compose(
         "{}; {} from {} of {} tested{}",
         run.note_threshold(result.min_count, run.source().basket_count(), result.threshold_chosen),
         count_of(result.found, "bundle"), count_of(result.linked, "linked pair"), result.tested,
-        listed < result.found ? compose(", the top {} listed", listed) : ""));
+        listed));
     if (result.explained_by_size != 0) {
       run.hint(compose("only basket size explains {}; {@chance=independent} links those too",
                        count_of(result.explained_by_size, "more pair")));
@@ -93,7 +86,7 @@ class BundlesCommand final : public Command {
   }
 
   BundleOptions options_;
-  bool count_ = false;
+  FindingList list_{input};
 };
 
 }  // namespace

@@ -13,6 +13,7 @@
 #include "base/printable.hpp"
 #include "base/text.hpp"
 #include "commands/command.hpp"
+#include "commands/finding_list.hpp"
 #include "commands/shared_options.hpp"
 
 namespace tallyset {
@@ -91,7 +92,7 @@ class DependenceCommand final : public Command {
     add_source(description);
     OptionTable& table = description.options;
     add_threshold_options(table, options_.threshold);
-    table.flag("count", count_, "Give only the number of sets.");
+    list_.declare(table);
     table
         .add("test", "NAME", options_.test, parse_dependence_test,
              "chi2 (the default) compares the whole table with independent items. entropy "
@@ -105,7 +106,6 @@ class DependenceCommand final : public Command {
              "Only the sets that go together, or only those that keep apart. On data, apart "
              "implies {@border}. Default: both.")
         .one_of("together apart both");
-    table.add("top", "K", options_.top, "Only the K strongest.");
     table.flag("sort", options_.sort, "Rank by falling count in place of strength.");
     table.add("min-size", "N", options_.min_size, "Only sets of N or more items.");
     table.add("max-size", "N", options_.max_size, "Only sets of at most N items.");
@@ -133,40 +133,37 @@ class DependenceCommand final : public Command {
 
   void check(const OptionTable& /*options*/) override {
     options_.quota = !no_quota_;
+    options_.top = list_.top();
     check_dependence_options(options_);
+    if (options_.sort && list_.by_value()) {
+      throw UsageError(compose("{@sort} ranks by count and {@by=value} by value; give one"));
+    }
   }
 
   void run(Run& run) override {
     const Source& source = run.source();
     if (options_.direction == Direction::kApart && source.data() != nullptr) options_.border = true;
+    options_.top = list_.begin(run, options_.test == DependenceTest::kEntropy);
     Dependences result = find_dependences(source, options_, run.context());
     run.end_phase("test");
     run.add_stats({.levels = result.stats.levels});
     run.add_stats_text(levels_text(result.stats, options_.test));
-    const Count listed = result.sets.size();
-    if (count_) {
-      run.write_count(std::to_string(listed));
-    } else {
-      if (run.for_people()) {
-        result.sets = for_people(std::move(result.sets), options_, source.dictionary());
-      }
-      run.records(options_.top.has_value())(std::move(result.sets));
-    }
-    run.end_phase("write");
+    const Message listed = list_.write(run, std::move(result.sets), result.found, [&](Frame sets) {
+      return for_people(std::move(sets), options_, source.dictionary());
+    });
     summarise(result, listed, run);
   }
 
  private:
-  void summarise(const Dependences& result, Count listed, Run& run) const {
+  void summarise(const Dependences& result, const Message& listed, Run& run) const {
     run.fact("test", Message(options_.test == DependenceTest::kChi2 ? "chi2" : "entropy"));
     run.fact("explained_by_size", result.explained_by_size);
     run.fact("tested", result.tested);
-    run.fact("found", result.found);
     run.found(compose(
         "{}; {} of {} tested{}",
         run.note_threshold(result.min_count, run.source().basket_count(), result.threshold_chosen),
         count_of(result.found, "dependent set"), result.tested,
-        listed < result.found ? compose(", the top {} listed", listed) : ""));
+        listed));
     if (result.explained_by_size != 0) {
       run.hint(compose("only basket size explains {}; {@chance=independent} lists those too",
                        count_of(result.explained_by_size, "more set")));
@@ -188,7 +185,7 @@ class DependenceCommand final : public Command {
 
   DependenceOptions options_;
   bool no_quota_ = false;
-  bool count_ = false;
+  FindingList list_{input};
 };
 
 }  // namespace

@@ -256,3 +256,49 @@ def test_an_index_gives_the_findings_of_its_data(tallyset):
             assert lower <= truth[name] <= upper
             assert record[name] == (lower if lower == upper else None)
     assert {record["count"] is None for record in run.records} == {False, True}
+
+
+def priced_orders(tallyset):
+    """The shop's baskets as rows, where an item costs the length of its name."""
+    rows = shop_rows()
+    lines = (f"{at},{item},{len(item)}\n" for at, row in enumerate(rows) for item in row)
+    path = tallyset.write("orders.csv", "order,item,price\n" + "".join(lines))
+    return rows, (path, "--id", "order", "--item", "item", "--value", "price")
+
+
+@pytest.mark.parametrize("command", ["dependence", "bundles"])
+def test_findings_are_valued_and_ranked_by_value(tallyset, command):
+    rows, source = priced_orders(tallyset)
+    records = tallyset.records(command, *source)
+    for record in records:
+        shared = [set(row) & set(record["items"]) for row in rows]
+        least = 2 if command == "bundles" else len(record["items"])
+        assert record["value"] == sum(len("".join(held)) for held in shared if len(held) >= least)
+    by_value = sorted(records, key=lambda record: -record["value"])
+    assert by_value[:4] != records[:4]
+    assert tallyset.records(command, *source, "--by", "value", "--top", 4) == by_value[:4]
+    assert "--value" in tallyset(command, SHOP, "--by", "value", status=2).err
+
+
+@pytest.mark.parametrize("command", ["dependence", "bundles"])
+def test_findings_are_checked_on_other_baskets(tallyset, command):
+    rows = shop_rows()
+    early = write_rows(tallyset, rows[:2000], "early.jsonl")
+    late = write_rows(tallyset, rows[2000:], "late.jsonl")
+    records = tallyset.records(command, early, "--check", late, "--top", 4)
+    assert len(records) == 4
+    for record in records:
+        least = 2 if command == "bundles" else len(record["items"])
+        counted = sum(len(set(row) & set(record["items"])) >= least for row in rows[2000:])
+        assert (record["check_count"], record["check_result"]) == (counted, "held")
+
+
+@pytest.mark.parametrize("command", ["dependence", "bundles"])
+def test_a_weight_counts_as_repeated_baskets(tallyset, command):
+    rows = shop_rows()[:1200]
+    lines = (f"{at},{item},{1 + at % 3}\n" for at, row in enumerate(rows) for item in row)
+    path = tallyset.write("weighted.csv", "order,item,times\n" + "".join(lines))
+    weighted = tallyset.records(command, path, "--id", "order", "--item", "item", "--weight", "times")
+    repeated = (row for at, row in enumerate(rows) for _ in range(1 + at % 3))
+    assert weighted
+    assert weighted == tallyset.records(command, write_rows(tallyset, repeated))
