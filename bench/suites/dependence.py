@@ -54,7 +54,9 @@ def time_entropy(bench: Bench) -> None:
 
 
 def count_flukes(bench: Bench) -> None:
-    table = bench.table("False findings", "Runs with --chance independent on independent items. The promise is 5%.")
+    table = bench.table(
+        "False findings", "Runs with --chance independent on independent items. The promise is 5%."
+    )
     path = bench.scratch / "independent.jsonl"
     for name, (baskets, items, share, count) in INDEPENDENT.items():
         if not bench.wanted(f"independent {name}"):

@@ -18,11 +18,10 @@ namespace {
 /// The evidence is the pairs, so they are what is set beside chance. The items come last, since a
 /// family of variants is a long line.
 Frame for_people(Frame bundles) {
-  return pick_columns(
-      std::move(bundles),
-      std::to_array<std::string_view>({"count", "count_lower", "all", "pair_count", "pair_expected",
-                                       "pair_lift", "value", "check_count", "check_pair_lift",
-                                       "check_result", "items"}));
+  return pick_columns(std::move(bundles), std::to_array<std::string_view>(
+                                              {"count", "count_lower", "all", "pair_count",
+                                               "pair_expected", "pair_lift", "value", "check_count",
+                                               "check_pair_lift", "check_result", "items"}));
 }
 
 class BundlesCommand final : public Command {

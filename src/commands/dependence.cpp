@@ -61,7 +61,8 @@ Frame for_people(Frame sets, const DependenceOptions& options, const Dictionary&
     names = {"items", "count", "expected", "ratio", "p_corrected"};
     if (options.correction == Correction::kNone) names.insert(names.end(), {"chi2", "p"});
   }
-  names.insert(names.end(), {"value", "check_count", "check_expected", "check_result", "stands_out"});
+  names.insert(names.end(),
+               {"value", "check_count", "check_expected", "check_result", "stands_out"});
   return pick_columns(std::move(sets), names);
 }
 
@@ -162,21 +163,22 @@ class DependenceCommand final : public Command {
     run.found(compose(
         "{}; {} of {} tested{}",
         run.note_threshold(result.min_count, run.source().basket_count(), result.threshold_chosen),
-        count_of(result.found, "dependent set"), result.tested,
-        listed));
+        count_of(result.found, "dependent set"), result.tested, listed));
     if (result.explained_by_size != 0) {
       run.hint(compose("only basket size explains {}; {@chance=independent} lists those too",
                        count_of(result.explained_by_size, "more set")));
     }
     if (result.pairs_only != 0) {
-      run.hint(compose("tested in pairs only, as nearly constant or a copy of another: {}; with "
-                       "{@min-count} every set is tested",
-                       count_of(result.pairs_only, "item")));
+      run.hint(
+          compose("tested in pairs only, as nearly constant or a copy of another: {}; with "
+                  "{@min-count} every set is tested",
+                  count_of(result.pairs_only, "item")));
     }
     if (result.stopped_at_size) {
-      run.warn(compose("sets of more than {} items were too many to test; with {@min-count} every "
-                       "set is tested",
-                       *result.stopped_at_size));
+      run.warn(
+          compose("sets of more than {} items were too many to test; with {@min-count} every "
+                  "set is tested",
+                  *result.stopped_at_size));
     }
     if (options_.direction == Direction::kApart && !options_.border) {
       run.hint(compose("most sets that keep apart are infrequent; {@data} lets them be tested"));

@@ -206,7 +206,8 @@ Bundles find_bundles(const Source& source, const BundleOptions& options, Context
 
   context.begin_phase("testing pairs");
   const std::size_t item_count = dictionary.frequent_size(result.min_count);
-  const std::optional<SizeModel> model = open_size_model(result.chance, source, item_count, context);
+  const std::optional<SizeModel> model =
+      open_size_model(result.chance, source, item_count, context);
   const SizeModel* sizes = model ? &*model : nullptr;
   const Links links = find_links(source, result.min_count, without, options.alpha, sizes, context);
   result.tested = links.tested;

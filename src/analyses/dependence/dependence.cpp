@@ -88,7 +88,8 @@ class AutomaticSearch {
  private:
   /// The entropy test ends no branch early, so its first threshold already follows its work.
   [[nodiscard]] bool has_room() const {
-    return options_->test == DependenceTest::kChi2 && result_.tested <= budgets::kDependence.sets / kGrowth;
+    return options_->test == DependenceTest::kChi2 &&
+           result_.tested <= budgets::kDependence.sets / kGrowth;
   }
 
   bool fits(Count min_count) {

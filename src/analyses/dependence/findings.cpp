@@ -45,7 +45,7 @@ bool FoundSets::Order::operator()(const Finding& left, const Finding& right) con
 }
 
 FoundSets::FoundSets(const Source& source, const DependenceOptions& options, std::size_t item_count,
-                   const SizeModel* sizes, Context& context)
+                     const SizeModel* sizes, Context& context)
     : options_(&options),
       sizes_(sizes),
       context_(&context),

@@ -52,7 +52,7 @@ class FoundSets {
   /// The sets consist of the first `item_count` items. `sizes` is null unless the test allows for
   /// basket size. The arguments must outlive it.
   FoundSets(const Source& source, const DependenceOptions& options, std::size_t item_count,
-           const SizeModel* sizes, Context& context);
+            const SizeModel* sizes, Context& context);
 
   /// Whether the size filter and `with` let the set be listed.
   [[nodiscard]] bool wants(ItemSpan items) const;

@@ -96,7 +96,8 @@ Significance::Significance(const DependenceOptions& options, Items items)
       log_corrections_(kMaxTableItems + 1),
       least_chi2_(kMaxTableItems + 1) {
   // The parts 1/2, 1/4, ... end at the largest size, and are scaled to add up to 1.
-  const std::size_t largest = std::min(items.in_pairs, std::max<std::size_t>(items.in_larger_sets, 2));
+  const std::size_t largest =
+      std::min(items.in_pairs, std::max<std::size_t>(items.in_larger_sets, 2));
   const double log_sum = std::log1p(-std::exp2(1 - static_cast<double>(largest)));
   for (std::size_t size = 2; size <= std::min(largest, kMaxTableItems); ++size) {
     if (corrects_) {
@@ -133,7 +134,8 @@ bool Significance::passes_pair(const TwoByTwo& table) const {
   if (!(chi2 >= least_chi2_[2])) return false;
   const double log_level = log_alpha_ - log_corrections_[2];
   // least_chi2_ is a hair low, so only the values just above it need their p.
-  if (chi2 < least_chi2_[2] * 1.001 + 1e-5 && log_chi2_p(chi2, 2, degrees_) > log_level) return false;
+  if (chi2 < least_chi2_[2] * 1.001 + 1e-5 && log_chi2_p(chi2, 2, degrees_) > log_level)
+    return false;
   if (!corrects_) return true;
 
   // Two-sided, p is the upper tail and at most `expected` + 1 lower counts that are no likelier
@@ -144,7 +146,8 @@ bool Significance::passes_pair(const TwoByTwo& table) const {
   if (log_own > log_level) return false;
   // Each count above this one is less likely than the last by this ratio or more.
   const double rest = real(table.total + table.both - table.first - table.second) + 1;
-  const double step = real(table.first - table.both) * real(table.second - table.both) / ((both + 1) * rest);
+  const double step =
+      real(table.first - table.both) * real(table.second - table.both) / ((both + 1) * rest);
   if (step < 1 && log_own + std::log(1 / (1 - step) + expected + 1) <= log_level) return true;
   return statistics::log_fisher_two_sided(table) <= log_level;
 }

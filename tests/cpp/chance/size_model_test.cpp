@@ -102,7 +102,9 @@ Dataset every_basket(std::span<const int> sizes, std::span<const Count> odds) {
 Count count_of(const Dataset& data, ItemSpan present, ItemSpan absent = {}) {
   Count count = 0;
   for (std::size_t row = 0; row < data.row_count(); ++row) {
-    const auto holds = [&](Item item) { return std::ranges::count(data.baskets()[row], item) != 0; };
+    const auto holds = [&](Item item) {
+      return std::ranges::count(data.baskets()[row], item) != 0;
+    };
     if (std::ranges::all_of(present, holds) && std::ranges::none_of(absent, holds)) {
       count += data.weights()[row];
     }
@@ -136,9 +138,9 @@ void expect_model_within(const Dataset& data, double tolerance) {
     expect_near(model.expected({part(0, 1)}, {part(2, 3)},
                                {count(1, 2), count(0, 2), count(1, 3), count(0, 3)}, {part(1, 2)}),
                 count(0, 3));
-    const Count two_or_more =
-        count(0, 2) + count(1, 3) + count_of(data, std::array{order[0], order[2]}, part(1, 2)) -
-        count(0, 3);
+    const Count two_or_more = count(0, 2) + count(1, 3) +
+                              count_of(data, std::array{order[0], order[2]}, part(1, 2)) -
+                              count(0, 3);
     expect_near(model.expected_two_or_more(part(0, 3)), two_or_more);
   }
 }
