@@ -12,6 +12,7 @@ from tallyset._keywords import Options
 from tallyset._options import Depth, FilePath, Input, Labels, Share
 from tallyset._recommender import HitRates, Recommendations
 from tallyset._results import (
+    Bundles,
     Dependences,
     Itemsets,
     Report,
@@ -19,6 +20,66 @@ from tallyset._results import (
     Sizes,
 )
 from tallyset._source import Index
+
+
+class _BundlesOptions(_keywords.BundlesKeywords, Options, total=False):
+    pass
+
+
+@overload
+def bundles(
+    source: Input,
+    *,
+    count: Literal[True],
+    **options: Unpack[_BundlesOptions],
+) -> int: ...
+@overload
+def bundles(
+    source: Input,
+    **options: Unpack[_BundlesOptions],
+) -> Bundles: ...
+def bundles(
+    source: Input,
+    *,
+    min_count: int | None = None,
+    min_support: Share | None = None,
+    count: bool = False,
+    top: int | None = None,
+    by: Literal["strength", "value"] | None = None,
+    check: Input = None,
+    with_: Labels | None = None,
+    without: Labels | None = None,
+    alpha: Share | None = None,
+    chance: Literal["sizes", "independent"] | None = None,
+    **options: Unpack[Options],
+) -> Bundles | int:
+    """List the groups of items that go together.
+
+    Lists groups of items that belong together, best first. Every two items of a bundle meet more
+    often than chance explains, and no item is in two bundles.
+
+    count is the baskets with two or more of the items, and all is those with every one. pair_count
+    is the baskets that two of them share on average, pair_expected is what chance would give, and
+    pair_lift is their ratio.
+
+    Args:
+        source: Anything that `read` takes, a Dataset or an Index.
+        min_count: The threshold as a number of baskets. An index defaults to its own.
+        min_support: The threshold as a share of the baskets, such as 0.01 or 1%.
+        count: Give only the number of findings.
+        top: Only the first K.
+        by: Rank by strength (the default), or by value, which needs value=.
+        check: Other baskets to measure the result on again, laid out like the source, or an index
+            of them. check_where= and check_share= keep back some of the source for that instead.
+        with_: Only the bundle that holds this item.
+        without: Remove this item from the data first.
+        alpha: The chance of even one false pair. Default: 0.05.
+        chance: What a finding must beat. sizes (the default) allows for large baskets holding more
+            of everything. independent (the default for the table layout) does not.
+        options: Those of `read`, and `data`.
+    """
+    result: Bundles | int = _run.bundles(locals())
+    return result
 
 
 class _DependenceOptions(_keywords.DependenceKeywords, Options, total=False):
@@ -43,15 +104,19 @@ def dependence(
     min_count: int | None = None,
     min_support: Share | None = None,
     count: bool = False,
+    top: int | None = None,
+    by: Literal["strength", "value"] | None = None,
+    check: Input = None,
     test: Literal["chi2", "entropy"] | None = None,
     border: bool = False,
-    top: int | None = None,
+    direction: Literal["together", "apart", "both"] | None = None,
     sort: bool = False,
     min_size: int | None = None,
     max_size: int | None = None,
     with_: Labels | None = None,
     without: Labels | None = None,
     all: bool = False,
+    chance: Literal["sizes", "independent"] | None = None,
     alpha: Share | None = None,
     correction: Literal["search", "none"] | None = None,
     df: float | None = None,
@@ -69,18 +134,25 @@ def dependence(
         source: Anything that `read` takes, a Dataset or an Index.
         min_count: The threshold as a number of baskets. An index defaults to its own.
         min_support: The threshold as a share of the baskets, such as 0.01 or 1%.
-        count: Give only the number of sets.
+        count: Give only the number of findings.
+        top: Only the first K.
+        by: Rank by strength (the default), or by value, which needs value=.
+        check: Other baskets to measure the result on again, laid out like the source, or an index
+            of them. check_where= and check_share= keep back some of the source for that instead.
         test: chi2 (the default) compares the whole table with independent items. entropy compares
             the count with the one that the set's subsets lead one to expect.
         border: Also test the infrequent sets whose subsets are all frequent, where substitutes and
             exclusions hide.
-        top: Only the K strongest.
+        direction: Only the sets that go together, or only those that keep apart. On data, apart
+            implies border=. Default: both.
         sort: Rank by falling count in place of strength.
         min_size: Only sets of N or more items.
         max_size: Only sets of at most N items.
         with_: Only sets that hold this item.
         without: Remove this item from the data first.
         all: List every dependent set, and not only the minimal ones.
+        chance: What a finding must beat. sizes (the default) allows for large baskets holding more
+            of everything. independent (the default for the table layout) does not.
         alpha: The chance of even one false finding. Default: 0.05.
         correction: search (the default) corrects for the whole search and asks an exact test to
             agree. none compares each p with alpha, and so lists many sets by chance.

@@ -76,20 +76,38 @@ class Options(InputOptions, total=False):
     data: Input
 
 
+class BundlesKeywords(TypedDict, total=False):
+    """Those of `bundles`."""
+
+    min_count: int | None
+    min_support: Share | None
+    top: int | None
+    by: Literal["strength", "value"] | None
+    check: Input
+    with_: Labels | None
+    without: Labels | None
+    alpha: Share | None
+    chance: Literal["sizes", "independent"] | None
+
+
 class DependenceKeywords(TypedDict, total=False):
     """Those of `dependence`."""
 
     min_count: int | None
     min_support: Share | None
+    top: int | None
+    by: Literal["strength", "value"] | None
+    check: Input
     test: Literal["chi2", "entropy"] | None
     border: bool
-    top: int | None
+    direction: Literal["together", "apart", "both"] | None
     sort: bool
     min_size: int | None
     max_size: int | None
     with_: Labels | None
     without: Labels | None
     all: bool
+    chance: Literal["sizes", "independent"] | None
     alpha: Share | None
     correction: Literal["search", "none"] | None
     df: float | None
