@@ -61,6 +61,12 @@ class Dataset {
         basket_count_(baskets_.total_weight()),
         settings_(std::move(settings)) {}
 
+  /// The same data, with these facts in its dictionary.
+  [[nodiscard]] Dataset with_facts(std::vector<ItemFacts> facts) && {
+    dictionary_ = dictionary_.with_facts(std::move(facts));
+    return std::move(*this);
+  }
+
   [[nodiscard]] const Dictionary& dictionary() const { return dictionary_; }
   [[nodiscard]] const Baskets& baskets() const { return baskets_; }
   [[nodiscard]] std::size_t row_count() const { return baskets_.size(); }

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tallyset/types.hpp"
@@ -31,6 +32,8 @@ struct ItemFacts {
   std::uint32_t column = 0;
   /// The tags that the item brings into every basket that holds it, such as its category. Rising.
   std::vector<Item> own_tags;
+  /// Each name that the data gives the item, with its number of rows, in the order of their bytes.
+  std::vector<std::pair<std::string, Count>> name_counts;
 
   friend bool operator==(const ItemFacts&, const ItemFacts&) = default;
 };

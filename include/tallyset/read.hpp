@@ -16,6 +16,7 @@
 
 namespace tallyset {
 
+class InputTable;
 class OptionTable;
 
 enum class Layout {
@@ -36,6 +37,9 @@ std::string_view layout_name(Layout layout);
 /// Reads one ASCII character, "\t", or "comma", "semicolon", "tab", "pipe" or "space".
 char parse_separator(std::string_view name);
 
+/// As ReadOptions::split, it says that each cell is one item, even if it looks like a list.
+inline constexpr char kNoSplit = '\0';
+
 /// The edges that cut a numeric column into ranges. They rise, and a value equal to an edge belongs
 /// to the range below it. A column without edges is read as categories.
 struct ColumnBins {
@@ -50,6 +54,26 @@ struct ReadOptions {
   /// The columns that together identify a basket, and the column of items. They imply kLong.
   std::vector<std::string> id;
   std::optional<std::string> item;
+  /// The item cell is a list of items with this character between them. Without `id`, each row is a
+  /// basket, and without `item` either, each line is the list.
+  std::optional<char> split;
+  /// The column that says how many times a basket counts.
+  std::optional<std::string> weight;
+  /// What an item is worth: a column, or a product such as "Quantity*UnitPrice".
+  std::optional<std::string> value;
+  /// Columns that add the item `column=value`, or conditions that add `condition=yes` or `=no`.
+  std::vector<std::string> tag;
+  /// The column whose most frequent value for an item is shown in place of its key.
+  std::optional<std::string> name;
+  /// A table with a row for each item, whose columns `name`, `tag`, `value` and conditions may use:
+  /// the path of a file, or else a table in memory.
+  std::optional<std::string> lookup;
+  std::shared_ptr<const InputTable> lookup_table;
+  /// Leaves out the baskets of more items than this.
+  std::optional<std::size_t> max_basket;
+  /// Keeps back the baskets in which a row meets all these conditions, or else this share of them.
+  std::vector<std::string> check_where;
+  std::optional<double> check_share;
   /// Columns that give no items.
   std::vector<std::string> ignore;
   /// Conditions such as "Quantity>0" that a row must all meet.
@@ -86,6 +110,12 @@ struct ReadOptions {
 /// Adds a row for each option that users can give, bound to the fields of `options`.
 void add_read_options(OptionTable& table, ReadOptions& options);
 
+/// The rows for check_where and check_share, for the commands that check their findings.
+void add_check_options(OptionTable& table, ReadOptions& options);
+
+/// Whether the options ask for more than taking ready-made baskets as they are.
+bool uses_columns(const ReadOptions& options);
+
 /// What is to be read in the way of an earlier source.
 enum class Reuse {
   /// The same file again, so that its encoding, separator and so on apply too.
@@ -96,7 +126,8 @@ enum class Reuse {
   kNewBaskets,
 };
 
-/// Fills in those of `options` that were left out from the settings that a source stored.
+/// Fills in those of `options` that were left out from the settings that a source stored. For
+/// other data it also drops those that only concern the source, such as check_where.
 ReadOptions with_settings(ReadOptions options, const ReadSettings& settings,
                           Reuse reuse = Reuse::kSameData);
 
@@ -136,6 +167,9 @@ struct IdColumn {
 struct ReadResult {
   std::shared_ptr<const Dataset> data;
   ReadReport report;
+  /// The baskets that check_where or check_share kept back, or null. They have the bins and the
+  /// spellings of `data` but a dictionary of their own, whose keys match.
+  std::shared_ptr<const Dataset> kept_back;
   /// With keep_ids, in the long layout: the values that identify each basket.
   std::vector<IdColumn> ids;
   /// With keep_ids, for a table in memory: each basket's first row, counting from 0.

@@ -187,6 +187,7 @@ void bind_commands(nb::module_& module) {
     ReadOptions options;
     OptionTable table;
     add_read_options(table, options);
+    add_check_options(table, options);
     return describe_options(table);
   });
   module.def("save_text", [](const nb::str& text, const nb::bytes& path) {

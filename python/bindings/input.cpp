@@ -55,6 +55,7 @@ ReadOptions read_options(const nb::dict& values, const OpenedSource* like) {
   ReadOptions options{.keep_ids = true};
   OptionTable table;
   add_read_options(table, options);
+  add_check_options(table, options);
   table.take(arguments_of(table, values));
   return like == nullptr ? options : with_settings(options, like->source->settings());
 }

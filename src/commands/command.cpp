@@ -44,6 +44,7 @@ Call::Call(std::string_view name) {
            "The data that the index was built from, to settle what the index does not hold.")
       .as(ValueType::kData);
   add_read_options(table, command_->input.reading);
+  if (table.find("check") != nullptr) add_check_options(table, command_->input.reading);
 }
 
 Call::~Call() = default;

@@ -157,7 +157,8 @@ class ArffSplitter final : public RowSplitter {
   }
 
   [[noreturn]] static void refuse_weight() {
-    throw DataError("the row has an instance weight, but every basket counts once; remove it");
+    throw DataError(compose(
+        "the row has an instance weight; make it an attribute, and name that with {@weight}"));
   }
 
   std::span<const ArffAttribute> attributes_;

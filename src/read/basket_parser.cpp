@@ -14,16 +14,18 @@ namespace {
 class BasketParser final : public RowParser {
  public:
   BasketParser(const TextFile& file, const FilePlan& plan)
-      : RowParser(file, plan),
+      : RowParser(file, plan, plan.columns.extra),
         context_(file.context()),
-        scans_integers_(plan.names.empty() && plan.format != FileFormat::kJsonLines),
+        scans_integers_(plan.names.empty() && plan.format != FileFormat::kJsonLines &&
+                        plan.format != FileFormat::kUtility && !plan.marks_lines),
         // A table far larger than the file would cost more than hashing does.
         direct_limit_(
             std::clamp<std::uint64_t>(file.input().end(), 1U << 12U, tuning::kDirectLabels)),
         gives_items_(plan.names.size()) {
     for (const std::size_t column : plan.columns.used) {
       gives_items_[column] = true;
-      if (plan.layout == Layout::kOneHot) counted.labels.add(plan.names[column]);
+      if (plan.layout == Layout::kOneHot)
+        flag_tokens_.push_back(counted.labels.add(plan.names[column]) + 1);
     }
   }
 
@@ -35,7 +37,7 @@ class BasketParser final : public RowParser {
       context_.require_memory(text.size() * sizeof(Code) / 2, "a long line");
       tokens_.resize(text.size() + kOverrun);
       const auto scan = kernels::scan_kernels(context_.isa())
-                            .scan_integers(text, plan().separator, tokens_.data());
+                            .scan_integers(text, plan().dialect.separator, tokens_.data());
       tokens_.resize(scan && scan->largest <= direct_limit_ ? scan->tokens : 0);
       if (!tokens_.empty()) {
         pass_over(text);
@@ -46,8 +48,10 @@ class BasketParser final : public RowParser {
     context_.require_memory(counted.labels.growth_bytes(text.size() / 2) * context_.threads(),
                             "the labels");
     pending_.clear();
+    values_.clear();
     Part part = parse_rows(text);
     look_up_pending();
+    if (!values_.empty()) part.values = merge_repeats();
     return finish(std::move(part), static_cast<Code>(counted.labels.size()), true);
   }
 
@@ -62,10 +66,45 @@ class BasketParser final : public RowParser {
     if (plan().layout == Layout::kOneHot) {
       add_flags(cells);
       tokens_.push_back(0);
-    } else {
-      add_items(cells);
-      pending_.emplace_back();
+      return;
     }
+    if (plan().format == FileFormat::kUtility) {
+      for (const std::string_view value : cells.subspan(cells.size() / 2)) add_value(value);
+      cells = cells.first(cells.size() / 2);
+    }
+    while (!plan().padding.empty() && !cells.empty() && trim(cells.back()) == plan().padding)
+      cells = cells.first(cells.size() - 1);
+    add_items(cells);
+    pending_.emplace_back();
+  }
+
+  void add_value(std::string_view text) {
+    const std::optional<double> value = parse_number(text);
+    if (!value) throw DataError("the value " + quote(text) + " is not a number");
+    values_.push_back(*value);
+  }
+
+  /// Drops the tokens that a basket repeats, and gives the sum of the values for each that is left.
+  Buffer<double> merge_repeats() {
+    Buffer<double> sums;
+    sums.reserve(values_.size());
+    // 1 + where each token last was in `sums`.
+    places_.assign(counted.labels.size() + 1, 0);
+    std::size_t basket_start = 0;
+    const double* value = values_.data();
+    for (Code& token : tokens_) {
+      if (token == 0) {
+        basket_start = sums.size();
+      } else if (places_[token] > basket_start) {
+        sums[places_[token] - 1] += *value++;
+        token = kNoValue;
+      } else {
+        sums.push_back(*value++);
+        places_[token] = static_cast<std::uint32_t>(sums.size());
+      }
+    }
+    std::erase(tokens_, kNoValue);
+    return sums;
   }
 
   /// The empty label that ends a basket gets kNoValue, which wraps to the token 0.
@@ -84,7 +123,7 @@ class BasketParser final : public RowParser {
     for (std::size_t code = 0; code < columns.size(); ++code) {
       const std::string_view cell = cells[columns[code]];
       const bool digit = cell.size() == 1 && (cell[0] | 1) == '1';
-      tokens_[size] = static_cast<Code>(code + 1);
+      tokens_[size] = flag_tokens_[code];
       size +=
           (digit ? cell[0] == '1' : read_flag(trim(cell), plan().names[columns[code]], options()))
               ? 1
@@ -125,6 +164,10 @@ class BasketParser final : public RowParser {
   bool scans_integers_;
   std::uint64_t direct_limit_;
   std::vector<bool> gives_items_;
+  /// The token of each one-hot column. Columns of one name share it.
+  std::vector<Code> flag_tokens_;
+  Buffer<double> values_;
+  Buffer<std::uint32_t> places_;
   std::vector<std::string_view> pending_;
   Buffer<Code> tokens_;
   CodePacker packer_;
@@ -153,8 +196,8 @@ void unpack(std::span<const Token> tokens, const Item* item_of, Item* items, std
 ParsedBaskets parse_baskets(TextFile& file, const FilePlan& plan) {
   Context& context = file.context();
   Parsers<BasketParser> parsers;
-  std::vector<Part> parts = parse_body(file, plan, parsers);
   ParsedBaskets result;
+  std::vector<Part> parts = parse_body(file, plan, parsers, plan.columns.extra.size(), result);
   std::vector<WorkerTokens> workers;
   for (auto& parser : parsers) {
     workers.push_back(parser ? std::move(parser->counted) : WorkerTokens());
@@ -168,7 +211,6 @@ ParsedBaskets parse_baskets(TextFile& file, const FilePlan& plan) {
   for (const Part& part : parts) {
     first_basket.push_back(first_basket.back() + part.rows);
     first_item.push_back(first_item.back() + part.codes.size() - part.rows);
-    result.skipped += part.skipped;
     result.repeats += part.repeats;
     result.item_names.insert(result.item_names.end(), part.item_names.begin(),
                              part.item_names.end());
@@ -177,11 +219,14 @@ ParsedBaskets parse_baskets(TextFile& file, const FilePlan& plan) {
   context.require_memory(
       first_item.back() * (sizeof(Item) - 1) + first_basket.back() * sizeof(std::uint64_t),
       "the baskets");
-  ItemLists& baskets = result.baskets;
+  Baskets& baskets = result.baskets;
   baskets.offsets.resize(first_basket.back() + 1);
   baskets.items.resize(first_item.back());
+  if (plan.format == FileFormat::kUtility) baskets.values.resize(first_item.back());
   context.parallel_for(parts.size(), [&](std::size_t index, unsigned /*worker*/) {
     const Part part = std::move(parts[index]);
+    if (!part.values.empty())
+      std::ranges::copy(part.values, baskets.values.data() + first_item[index]);
     part.codes.visit([&](auto tokens) {
       unpack(tokens, (part.direct ? item_of.direct : item_of.hashed[part.worker]).data(),
              baskets.items.data(), first_item[index],

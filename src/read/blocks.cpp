@@ -5,6 +5,7 @@
 
 #include "base/tuning.hpp"
 #include "baskets/tally.hpp"
+#include "read/menu.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset::reading {
@@ -101,6 +102,8 @@ class BlockReader {
     };
     try {
       accept(parse(lines, 0));
+    } catch (const BadRow& error) {
+      throw BadRow(located(error));
     } catch (const DataError& error) {
       throw DataError(located(error));
     } catch (const LimitError& error) {
@@ -115,6 +118,7 @@ class BlockReader {
 
   void accept(Block&& block) {
     if (block.stop.offset != cursor_.offset) unclosed_ = 0;
+    block.part->first_line = cursor_.line;
     cursor_ = {block.stop.offset, cursor_.line + block.stop.line};
     rows_ += block.part->rows;
     parts_.push_back(std::move(*block.part));

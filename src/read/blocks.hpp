@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "read/packed_codes.hpp"
+#include "read/rows.hpp"
 #include "read/text_file.hpp"
 
 namespace tallyset::reading {
@@ -18,12 +19,15 @@ struct SkippedRows {
   std::uint64_t headers = 0;
   std::uint64_t comments = 0;
   std::uint64_t bad = 0;
+  /// Rows that were read without what they hold to the right of the header.
+  std::uint64_t side_notes = 0;
 
   SkippedRows& operator+=(const SkippedRows& other) {
     filtered += other.filtered;
     headers += other.headers;
     comments += other.comments;
     bad += other.bad;
+    side_notes += other.side_notes;
     return *this;
   }
 };
@@ -32,7 +36,14 @@ struct SkippedRows {
 struct Part {
   unsigned worker = 0;
   std::size_t rows = 0;
+  /// The tokens of its baskets, with the value of each item if the file has values.
   PackedCodes codes;
+  Buffer<double> values;
+  /// From the CellCoder.
+  PackedCodes cells;
+  /// Counted from the part's first row and from `first_line`.
+  std::vector<LineMark> lines;
+  std::uint64_t first_line = 0;
   /// The codes stand for integers, and not for the worker's labels.
   bool direct = false;
   SkippedRows skipped;

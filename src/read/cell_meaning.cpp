@@ -30,17 +30,26 @@ std::optional<bool> parse_boolean(std::string_view cell) {
   return std::nullopt;
 }
 
+std::optional<bool> parse_flag(std::string_view cell) {
+  if (const std::optional<bool> flag = parse_boolean(cell)) return flag;
+  if (is_one_of(cell, {"f", "n"}) || marks_missing(cell)) return false;
+  if (is_one_of(cell, {"t", "y", "x", "\u2713", "\u2714"})) return true;
+  return std::nullopt;
+}
+
 bool read_flag(std::string_view cell, std::string_view name, const ReadOptions& options) {
-  if (const std::optional<bool> flag = parse_boolean(cell)) return *flag;
-  if (is_one_of(cell, {"f", "n"})) return false;
-  if (is_one_of(cell, {"t", "y"})) return true;
-  if (const auto number = read_number(cell, options.decimal_comma); number == 0 || number == 1) {
-    return number == 1;
+  if (const std::optional<bool> flag = parse_flag(cell)) return *flag;
+  const double number = read_number(cell, options.decimal_comma).value_or(-1);
+  if (number == 0 || number == 1 || (number > 0 && options.layout)) return number > 0;
+  Message advice = number > 0 ? compose("if it is a quantity, add {@layout=onehot}")
+                              : decimal_mark_advice(cell, options.decimal_comma);
+  if (advice.empty()) {
+    advice = compose("correct it, add {}, or read the values as categories with {@layout=table}",
+                     option("ignore", std::string(name)));
   }
   throw DataError(
-      compose("the one-hot column {} holds {}, which is not 0/1, true/false or yes/no; correct it, "
-              "add {}, or read the values as categories with {@layout=table}",
-              quote(name), quote(cell), option("ignore", std::string(name))));
+      compose("the one-hot column {} holds {}, which is not {}, true/false or yes/no; {}",
+              quote(name), quote(cell), options.layout ? "a number from 0 up" : "0/1", advice));
 }
 
 std::optional<double> read_number(std::string_view cell, bool decimal_comma) {
@@ -52,7 +61,7 @@ std::optional<double> read_number(std::string_view cell, bool decimal_comma) {
 }
 
 bool marks_missing(std::string_view cell) {
-  return is_one_of(cell, {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "\\n"});
+  return is_one_of(cell, {"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "?", "-", "\\n"});
 }
 
 Message decimal_mark_advice(std::string_view cell, bool decimal_comma) {

@@ -12,9 +12,19 @@ namespace tallyset::reading {
 /// 0 or 1 (also as 1.0 or 1e0), true or false, yes or no, in any letter case. A blank is false.
 std::optional<bool> parse_boolean(std::string_view cell);
 
-/// The same, and t, f, y and n, for a cell of the one-hot column `name`. Anything else is a
-/// DataError.
+/// The same, and t, f, y, n and x. A mark such as NA or ? is false.
+std::optional<bool> parse_flag(std::string_view cell);
+
+/// Whether the cell of the one-hot column `name` says that the item is present: as parse_flag has
+/// it, or a number above 0. Anything else is a DataError, and so is a number besides 0 and 1 where
+/// the layout was only inferred.
 bool read_flag(std::string_view cell, std::string_view name, const ReadOptions& options);
+
+/// Whether blanks, and not zeros, mark absence in a one-hot table, so that a row of blanks is a
+/// basket. Of the `absent` cells in its other rows, `blanks` are blank.
+inline bool blanks_mark_absence(std::size_t blanks, std::size_t absent) {
+  return blanks * 2 > absent;
+}
 
 std::optional<double> read_number(std::string_view cell, bool decimal_comma);
 

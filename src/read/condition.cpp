@@ -2,13 +2,29 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
+#include "base/edit_distance.hpp"
 #include "base/text.hpp"
 #include "read/cell_meaning.hpp"
+#include "read/lists.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset::reading {
 namespace {
+
+constexpr std::size_t kNone = std::string_view::npos;
+
+std::size_t find_sign(std::string_view text) {
+  return std::min(text.find_first_of("<>="), text.find("!="));
+}
+
+/// The position of the next " in " from `start` on, in either letter case.
+std::size_t find_in(std::string_view text, std::size_t start) {
+  return std::min(text.find(" in ", start), text.find(" IN ", start));
+}
+
+}  // namespace
 
 std::string_view unquoted(std::string_view text) {
   text = trim(text);
@@ -17,26 +33,60 @@ std::string_view unquoted(std::string_view text) {
   return quoted ? text.substr(1, text.size() - 2) : text;
 }
 
-}  // namespace
+Condition::Condition(std::string_view text, const ReadOptions& options,
+                     const std::function<bool(std::string_view)>& is_column)
+    : decimal_comma_(options.decimal_comma), ignore_case_(options.ignore_case), text_(trim(text)) {
+  if (!read_membership(is_column)) read_comparison();
+}
 
-Condition::Condition(std::string_view text, const ReadOptions& options)
-    : decimal_comma_(options.decimal_comma), ignore_case_(options.ignore_case) {
-  const std::size_t start = std::min({text.find_first_of("<>="), text.find("!="), text.size()});
+bool Condition::has_operator(std::string_view text) {
+  return find_sign(text) != kNone || find_in(text, 0) != kNone;
+}
+
+bool Condition::read_membership(const std::function<bool(std::string_view)>& is_column) {
+  const std::string_view text = text_;
+  const std::size_t sign = find_sign(text);
+  // "Built in year>5" is a comparison.
+  if (sign != kNone && is_column && is_column(unquoted(text.substr(0, sign)))) return false;
+  std::string_view list;
+  for (std::size_t at = find_in(text, 0); at < sign; at = find_in(text, at + 1)) {
+    std::string_view column = text.substr(0, at);
+    const bool negated = column.ends_with(" not") || column.ends_with(" NOT");
+    column = unquoted(column.substr(0, negated ? at - 4 : at));
+    const bool known = is_column && is_column(column);
+    if (!known && (!list.empty() || (sign != kNone && is_column))) continue;
+    column_ = column;
+    list = text.substr(at + 4);
+    below_ = above_ = negated;
+    equal_ = !negated;
+    if (known) break;
+  }
+  if (list.empty()) return false;
+  ListSplitter splitter(',');
+  for (const std::string_view member : splitter.split(list))
+    operands_.push_back(read_operand(member));
+  return true;
+}
+
+void Condition::read_comparison() {
+  const std::string_view text = text_;
+  const std::size_t start = std::min(find_sign(text), text.size());
   const bool two =
       start + 1 < text.size() && (text[start + 1] == '=' || text.substr(start, 2) == "<>");
   const std::string_view sign = text.substr(start, two ? 2 : 1);
   column_ = unquoted(text.substr(0, start));
   const std::string_view value = unquoted(text.substr(start + sign.size()));
   if (sign.empty() || column_.empty() || value.starts_with('<') || value.starts_with('>')) {
-    throw UsageError(compose(
-        "{} is not a condition; give a column, one of = != < > <= >=, and a value, in quotes: {}",
-        quote(text), option("where", "Quantity>0")));
+    throw UsageError(
+        compose("{} is not a condition; give a column, one of = != < > <= >= in, and a value, in "
+                "quotes: {}",
+                quote(text), option("where", "Quantity>0")));
   }
   below_ = sign[0] == '<' || sign[0] == '!';
   above_ = sign[0] == '>' || sign[0] == '!' || sign == "<>";
   equal_ = sign.back() == '=' && sign[0] != '!';
-  operand_ = read_operand(value);
-  if (below_ != above_ && !operand_.number && !operand_.moment) {
+  const Operand& operand = operands_.emplace_back(read_operand(value));
+  if (below_ != above_ && !operand.number && !operand.moment) {
     throw UsageError(compose("in {}, {} is neither a number nor a date such as 2024-01-31",
                              quote(text), quote(value)));
   }
@@ -82,16 +132,53 @@ bool Condition::equals(std::string_view cell, const Operand& operand) const {
 }
 
 bool Condition::accepts(std::string_view cell) const {
-  if (below_ == above_) return equals(cell, operand_) == equal_;
-  const std::partial_ordering order = compare(cell, operand_);
+  if (below_ == above_) {
+    const auto matches = [&](const Operand& operand) { return equals(cell, operand); };
+    return std::ranges::any_of(operands_, matches) == equal_;
+  }
+  const Operand& operand = operands_[0];
+  const std::partial_ordering order = compare(cell, operand);
   if (order != std::partial_ordering::unordered)
     return std::is_lt(order) ? below_ : std::is_gt(order) ? above_ : equal_;
   if (marks_missing(cell)) return false;
   const Message advice = decimal_mark_advice(cell, decimal_comma_);
   throw DataError(compose("the column {} holds {}, which is not {} to compare with {}; {}",
                           quote(column_), quote(cell),
-                          operand_.number ? "a number" : "a date such as 2024-01-31", operand_.text,
+                          operand.number ? "a number" : "a date such as 2024-01-31", operand.text,
                           advice.empty() ? "correct it, or filter with = or !=" : advice));
+}
+
+Message Condition::no_match(std::vector<std::string_view> values) const {
+  constexpr std::size_t kShown = 3;
+  constexpr std::size_t kComparedBytes = 60;
+  std::erase(values, "");
+  std::ranges::sort(values);
+  values.erase(std::ranges::unique(values).begin(), values.end());
+  const Operand& wanted = operands_[0];
+  const std::string folded = fold_case(wanted.text.substr(0, kComparedBytes));
+  // Numbers and dates are near by value, and come before text, which is near by its spelling.
+  std::vector<std::pair<std::pair<bool, double>, std::string_view>> ranked;
+  for (const std::string_view value : values) {
+    const auto number = wanted.number ? read_number(value, decimal_comma_) : std::nullopt;
+    const auto moment = wanted.moment ? Moment::parse(value) : std::nullopt;
+    if (number && wanted.number) {
+      ranked.push_back({{false, std::abs(*number - *wanted.number)}, value});
+    } else if (moment && wanted.moment) {
+      ranked.push_back({{false, std::abs(moment->seconds() - wanted.moment->seconds())}, value});
+    } else {
+      const std::string text = fold_case(value.substr(0, kComparedBytes));
+      const std::size_t edits = text.find(folded) != kNone ? 1 : edit_distance(text, folded);
+      ranked.push_back({{true, text == folded ? 0 : static_cast<double>(edits)}, value});
+    }
+  }
+  std::ranges::sort(ranked);
+  std::vector<std::string> nearest;
+  for (std::size_t i = 0; i < std::min(kShown, ranked.size()); ++i)
+    nearest.push_back(quote(ranked[i].second));
+  return compose("no row passes {}; {}", quote(text_),
+                 nearest.empty()       ? "the column is blank"
+                 : nearest.size() == 1 ? "its only value is " + nearest[0]
+                                       : "the nearest values are " + list_words(nearest));
 }
 
 }  // namespace tallyset::reading

@@ -31,7 +31,7 @@ struct MarkWalker {
 
 class DelimitedSplitter final : public RowSplitter {
  public:
-  DelimitedSplitter(char separator, bool comments, Isa isa)
+  DelimitedSplitter(char separator, Comments comments, Isa isa)
       : kernels_(kernels::scan_kernels(isa)), separator_(separator), comments_(comments) {}
 
   void start(std::string_view text) override {
@@ -47,7 +47,9 @@ class DelimitedSplitter final : public RowSplitter {
   }
 
   [[nodiscard]] bool comment() const override {
-    return comments_ && is_spmf_comment({position(), text_end()});
+    if (comments_ == Comments::kNone) return false;
+    const std::string_view rest(position(), text_end());
+    return comments_ == Comments::kSpmf ? is_spmf_comment(rest) : is_hash_comment(rest);
   }
 
  private:
@@ -117,7 +119,7 @@ class DelimitedSplitter final : public RowSplitter {
 
   const kernels::ScanKernels& kernels_;
   char separator_;
-  bool comments_;
+  Comments comments_;
   Buffer<std::uint64_t> marks_;
   MarkWalker walker_{};
 };
@@ -131,12 +133,9 @@ std::string_view RowSplitter::take_line() {
   return trim(line);
 }
 
-std::unique_ptr<RowSplitter> split_delimited(char separator, Isa isa) {
-  return std::make_unique<DelimitedSplitter>(separator, false, isa);
-}
-
-std::unique_ptr<RowSplitter> split_spmf(Isa isa) {
-  return std::make_unique<DelimitedSplitter>(' ', true, isa);
+std::unique_ptr<RowSplitter> split_delimited(const Dialect& dialect, Isa isa) {
+  if (dialect.single_quotes) return split_single_quoted(dialect.separator);
+  return std::make_unique<DelimitedSplitter>(dialect.separator, dialect.comments, isa);
 }
 
 }  // namespace tallyset::reading

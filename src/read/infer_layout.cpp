@@ -3,10 +3,11 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "read/advice.hpp"
 #include "read/cell_meaning.hpp"
 #include "read/file_plan.hpp"
+#include "read/menu.hpp"
 #include "read/read_options.hpp"
+#include "read/readings.hpp"
 #include "read/sample.hpp"
 #include "tallyset/error.hpp"
 
@@ -32,6 +33,7 @@ void take_header(const TextFile& file, SampleRows rows, std::size_t header, File
   }
   plan.body = row.end;
   plan.names = names_in(row);
+  plan.header_width = row.cells.size();
   if (plan.layout == Layout::kLong) return;
   if (plan.names[0].empty()) plan.notes.emplace_back("unnamed first column left out");
   const auto repeats_name = [&](const std::string& name) {
@@ -57,12 +59,22 @@ std::optional<std::size_t> find_named_header(SampleRows rows, const ReadOptions&
   return std::nullopt;
 }
 
+/// In a file of spaces, `#` alone is hardly an item, so such a line of baskets is a comment.
+Dialect dialect_of(std::string_view text, char separator, Layout layout) {
+  return {separator,
+          separator == ' ' && layout == Layout::kBaskets ? Comments::kHash : Comments::kNone,
+          has_single_quotes(text, separator)};
+}
+
 /// Naming the columns settles both the separator and the header's place.
-bool plan_by_names(TextFile& file, std::span<const char> separators, FilePlan& plan) {
+bool plan_by_names(TextFile& file, std::string_view text, std::span<const char> separators,
+                   FilePlan& plan) {
   for (const char separator : separators) {
-    const Sample sample(file, plan.body, separator);
+    const Dialect dialect = dialect_of(text, separator, plan.layout);
+    const Sample sample(file, plan.body, dialect);
     if (const auto header = find_named_header(sample.rows(), file.options())) {
-      plan.separator = separator;
+      // Under a header of one cell, all of each line is the list.
+      plan.dialect = sample.rows()[*header].cells.size() == 1 ? Dialect{kOneColumn} : dialect;
       take_header(file, sample.rows(), *header, plan);
       return true;
     }
@@ -70,43 +82,59 @@ bool plan_by_names(TextFile& file, std::span<const char> separators, FilePlan& p
   return false;
 }
 
-/// The named columns of rows[0] that are not ignored and hold more than `tolerated` cells that are
-/// not Boolean.
-std::vector<std::string> non_boolean_columns(SampleRows rows, std::size_t tolerated,
-                                             const ReadOptions& options) {
-  const std::vector<std::string> names = names_in(rows[0]);
-  std::vector<std::size_t> other(names.size());
-  for (const SampleRow& row : rows.subspan(1)) {
-    if (row.cells == rows[0].cells) continue;
-    for (std::size_t column = 0; column < std::min(names.size(), row.extent); ++column) {
-      if (!is_boolean(row.cells[column])) ++other[column];
-    }
-  }
-  for (const std::string& name : options.ignore) {
-    if (const auto column = find_column(names, name)) other[*column] = 0;
-  }
-  std::vector<std::string> found;
-  for (std::size_t column = 0; column < names.size(); ++column) {
-    if (other[column] > tolerated && !names[column].empty()) found.push_back(names[column]);
-  }
-  return found;
-}
-
-/// Distinct names above Boolean cells.
+/// Names above Boolean cells.
 bool is_one_hot(SampleRows rows, const ReadOptions& options) {
   const SampleRow& header = rows[0];
   const auto differs = [&](const SampleRow& row) { return row.cells != header.cells; };
   if (options.no_header || std::ranges::none_of(rows, differs) ||
       usual_width(rows.subspan(1)) < header.extent ||
-      std::ranges::all_of(header.cells, is_boolean) ||
-      !non_boolean_columns(rows, 0, options).empty()) {
+      std::ranges::all_of(header.cells, is_boolean)) {
     return false;
   }
-  std::unordered_set<std::string_view> names(header.cells.begin(), header.cells.end());
-  names.erase("");
-  return names.size() == header.filled && std::ranges::all_of(rows, [&](const SampleRow& row) {
-           return row.extent <= header.extent;
-         });
+  const std::vector<std::size_t> columns = item_columns(names_in(header), options);
+  const auto holds_flags = [&](const SampleRow& row) {
+    return !differs(row) ||
+           (row.extent <= header.extent && std::ranges::all_of(columns, [&](std::size_t column) {
+              return is_boolean(row.cell(column));
+            }));
+  };
+  return std::ranges::all_of(rows, holds_flags);
+}
+
+/// Whether the absent items below the header rows[0] are mostly blanks.
+bool marks_absence_by_blanks(SampleRows rows, const FilePlan& plan, const ReadOptions& options) {
+  const std::vector<std::size_t> columns = item_columns(plan.names, options);
+  std::size_t blanks = 0;
+  std::size_t absent = 0;
+  for (const SampleRow& row : rows.subspan(options.no_header ? 0 : 1)) {
+    for (const std::size_t column : columns) {
+      blanks += row.cell(column).empty() ? 1 : 0;
+      absent += parse_flag(row.cell(column)) == false ? 1 : 0;
+    }
+  }
+  return plan.names.size() > 1 && blanks_mark_absence(blanks, absent);
+}
+
+/// The header that pandas gives columns without names: 0, 1, 2 and so on, over rows that are no
+/// wider.
+bool numbers_columns(SampleRows rows) {
+  const SampleRow& header = rows[0];
+  const std::size_t first = header.cells[0].empty() ? 1 : 0;
+  // Baskets of integers may well begin with 1, 2, 3.
+  const bool from_one = header.cell(first) == "1" && recurring_values(rows) == 0;
+  for (std::size_t column = first; column < header.cells.size(); ++column) {
+    if (header.cells[column] != std::to_string(column - first + (from_one ? 1 : 0))) return false;
+  }
+  return header.filled > 1 && header.cells.size() == usual_width(rows);
+}
+
+/// A header that begins with a blank, over rows that each begin with a name of their own, as R
+/// writes them.
+bool has_row_names(SampleRows rows) {
+  std::unordered_set<std::string_view> names;
+  for (const SampleRow& row : rows) names.insert(row.cells[0]);
+  return rows.size() > 2 && rows[0].cells[0].empty() && names.size() == rows.size() &&
+         recurring_values(rows) == 0;
 }
 
 /// Blank cells occur, only trail, and the first row's values recur below. A separator that ends
@@ -144,7 +172,7 @@ bool is_column_name(std::string_view cell) {
 
 /// The rows above ragged baskets that are plainly no baskets: a header, comments, or titles set
 /// off by the only blank line. None of their values occurs again.
-std::size_t rows_above_baskets(SampleRows rows) {
+std::size_t rows_above_baskets(SampleRows rows, bool spaces) {
   constexpr std::size_t kFewestBaskets = 8;
   constexpr std::ptrdiff_t kMostTitles = 6;
   if (rows.size() < 3) return 0;
@@ -152,9 +180,12 @@ std::size_t rows_above_baskets(SampleRows rows) {
   const auto is_comment = [](const SampleRow& row) { return row.cells[0].starts_with('#'); };
   const auto comments = std::ranges::count_if(rows, is_comment);
   const auto first_basket = std::ranges::find_if_not(rows, is_comment);
-  if (comments != 0 && first_basket - rows.begin() == comments && first_basket != rows.end() &&
-      rows[0].cells[0].find(' ') != std::string_view::npos && recurring_values(rows) == 0) {
-    return static_cast<std::size_t>(comments);
+  const auto leading = first_basket - rows.begin();
+  if (leading != 0 && (leading == comments || is_hash_comment(rows[0].cells[0])) &&
+      first_basket != rows.end() &&
+      (spaces || rows[0].cells[0].find(' ') != std::string_view::npos) &&
+      (spaces ? comments * 2 < std::ssize(rows) : recurring_values(rows) == 0)) {
+    return static_cast<std::size_t>(leading);
   }
   const SampleRows rest = rows.subspan(1);
   const auto gap = std::ranges::find_if(rest, &SampleRow::after_blank);
@@ -170,47 +201,66 @@ std::size_t rows_above_baskets(SampleRows rows) {
   return titles;
 }
 
-void refuse_rows_above_baskets(const TextFile& file, SampleRows rows) {
+void refuse_rows_above_baskets(const TextFile& file, SampleRows rows, const FilePlan& plan) {
   const ReadOptions& options = file.options();
-  const std::size_t above = options.skip_lines || options.keep_empty ? 0 : rows_above_baskets(rows);
+  if (options.skip_lines || options.keep_empty) return;
+  // Where no separator shows, that is the first thing to ask.
+  if (!plan.separator_known && is_hash_comment(rows[0].cells[0])) return;
+  const std::size_t above = rows_above_baskets(rows, plan.dialect.separator == ' ');
   if (above == 0) return;
-  throw UsageError(compose(
-      "{}\n  to leave it out:\n    {}\n  to read it as a basket:\n    {}",
+  throw Doubt(
       file.at_line(rows[0].start.line,
                    quote(rows[0].cells[0]) + " looks like a title or a header above the baskets."),
-      rerun_with({{"skip-lines", std::to_string(rows[above].start.line - 1)}}),
-      rerun_with({{"skip-lines", "0"}})));
+      {{"to leave it out", {{"skip-lines", std::to_string(rows[above].start.line - 1)}}},
+       {"to read it as a basket", {{"skip-lines", "0"}}}});
 }
 
-/// Rules 3 to 5 of docs/input.md.
-void infer_layout(const TextFile& file, SampleRows rows, std::size_t top, FilePlan& plan) {
+/// For rows that are not one-hot: throws a Doubt unless they are plainly baskets.
+void check_for_baskets(const TextFile& file, SampleRows rows, FilePlan& plan) {
   const ReadOptions& options = file.options();
-  if (is_one_hot(rows.subspan(top), options)) {
-    plan.layout = Layout::kOneHot;
-    take_header(file, rows, top, plan);
-    return;
-  }
+  std::size_t top = options.skip_lines ? 0 : first_table_row(rows);
   // A short row whose values come again is a basket, and not a title.
   if (top != 0 && recurring_values(rows) != 0 && recurring_values(rows.subspan(top)) != 0) top = 0;
   const SampleRows table = rows.subspan(top);
-  const std::size_t recurring = recurring_values(table);
-  const bool has_header = !options.no_header && recurring * 3 < table[0].filled &&
-                          !std::ranges::all_of(table[0].cells, reads_as_integer);
+  const bool numbered = !options.no_header && numbers_columns(table);
+  const bool has_header =
+      numbered || (!options.no_header && recurring_values(table) * 3 < table[0].filled &&
+                   !std::ranges::all_of(table[0].cells, reads_as_integer));
   const bool titled = top != 0 && has_header && table.size() > 2;
-  if (is_rectangular(titled ? table : rows, has_header) && !is_padded(rows)) {
-    ask_for_layout({file.name(), names_in(table[0]), has_header, table[0].end.line - 1,
-                    non_boolean_columns(table, table.size() / 5, options)},
-                   options);
-  }
-  refuse_rows_above_baskets(file, rows);
+  if (is_rectangular(titled ? table : rows, has_header) && (numbered || !is_padded(rows)))
+    doubt_layout({file.name(), table, has_header, table[0].end.line - 1}, options);
+  if (!options.no_header && has_row_names(rows)) return take_header(file, rows, 0, plan);
+  const bool headed = !options.no_header && recurring_values(rows) == 0 &&
+                      std::ranges::none_of(rows[0].cells[0], is_digit);
+  check_for_leading_numbers({file.name(), rows, headed, rows[0].end.line - 1});
+  refuse_rows_above_baskets(file, rows, plan);
 }
 
 [[noreturn]] void ask_for_separator(const TextFile& file, std::span<const char> candidates) {
-  Message message = file.name() + " could have either of two separators. Choose one:";
-  for (const char separator : candidates.first(2)) {
-    message += "\n    " + rerun_with({{"separator", separator_word(separator)}});
+  std::vector<Reading> readings;
+  for (const char separator : candidates.first(2))
+    readings.push_back(
+        {separator_name(separator) + "-separated", {{"separator", separator_word(separator)}}});
+  throw Doubt(file.name() + " could have either of two separators. Choose one:", readings);
+}
+
+/// Settles the dialect, and gives true if that found the header too.
+bool plan_dialect(TextFile& file, std::string_view text, std::optional<char> separator,
+                  FilePlan& plan) {
+  const ReadOptions& options = file.options();
+  SeparatorGuess guess = separator ? SeparatorGuess{{*separator}} : guess_separator(text);
+  if (guess.candidates.size() > 1 && options.split && guess.candidates[0] == options.split) {
+    std::swap(guess.candidates[0], guess.candidates[1]);
+    guess.in_doubt = false;
   }
-  throw UsageError(message);
+  plan.separator_known = !guess.candidates.empty();
+  plan.dialect = dialect_of(text, plan.separator_known ? guess.candidates[0] : ',', plan.layout);
+  if (options.item && !options.no_header) {
+    if (!separator) guess.candidates.insert(guess.candidates.end(), {' ', kOneColumn});
+    if (plan_by_names(file, text, guess.candidates, plan)) return true;
+  }
+  if (guess.in_doubt) ask_for_separator(file, guess.candidates);
+  return false;
 }
 
 }  // namespace
@@ -218,36 +268,35 @@ void infer_layout(const TextFile& file, SampleRows rows, std::size_t top, FilePl
 void plan_delimited(TextFile& file, std::string_view text, std::optional<char> separator,
                     FilePlan& plan) {
   const ReadOptions& options = file.options();
-  SeparatorGuess guess = separator ? SeparatorGuess{{*separator}} : guess_separator(text);
-  plan.separator_known = !guess.candidates.empty();
-  plan.separator = plan.separator_known ? guess.candidates[0] : ',';
-  if (options.item && !options.no_header) {
-    if (!separator) guess.candidates.push_back(' ');
-    if (plan_by_names(file, guess.candidates, plan)) return;
-  }
-  if (guess.in_doubt) ask_for_separator(file, guess.candidates);
+  if (plan_dialect(file, text, separator, plan)) return;
   const std::optional<Layout> layout = chosen_layout(options);
-  if (layout == Layout::kBaskets && options.where.empty() && options.ignore.empty()) return;
-
-  const Sample sample(file, plan.body, plan.separator);
-  sample.check();
-  const SampleRows rows = sample.rows();
-  if (rows.empty()) return;
+  const bool plain_baskets = layout == Layout::kBaskets && !plan.needs_header;
+  Sample sample(file, plan.body, plan.dialect, plain_baskets ? kSmallSampleBytes : kSampleBytes);
+  if (!plain_baskets) sample.check();
+  if (sample.rows().empty()) return;
   const std::size_t top =
-      options.skip_lines || layout == Layout::kBaskets ? 0 : first_table_row(rows);
-  if (!layout) {
-    infer_layout(file, rows, top, plan);
-    return;
+      options.skip_lines || layout == Layout::kBaskets ? 0 : first_table_row(sample.rows());
+  if (!layout && is_one_hot(sample.rows().subspan(top), options)) plan.layout = Layout::kOneHot;
+  if (plan.layout == Layout::kBaskets) {
+    plan.padding = sample.drop_padding();
+    if (!plan.padding.empty()) plan.notes.push_back(quote(plan.padding) + " read as padding");
+    if (sample.rows().empty()) return;
+    if (!layout) check_for_baskets(file, sample.rows(), plan);
+    if (!layout || plain_baskets) return;
   }
+
+  const SampleRows rows = sample.rows();
   const auto spaced = [](const SampleRow& row) {
     return row.cells[0].find(' ') != std::string::npos;
   };
-  if (!plan.separator_known && std::ranges::all_of(rows, spaced)) {
+  if (layout && !plan.separator_known && std::ranges::all_of(rows, spaced)) {
     throw UsageError(compose(
         "{} has one column, unless spaces separate its fields; add {} or {@separator=comma}",
         file.name(), option("separator", " ")));
   }
   take_header(file, rows, top, plan);
+  plan.blanks_mark_absence =
+      plan.layout == Layout::kOneHot && marks_absence_by_blanks(rows.subspan(top), plan, options);
 }
 
 }  // namespace tallyset::reading

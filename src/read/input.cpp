@@ -56,6 +56,7 @@ class StreamInput final : public Input {
     }
   }
 
+  [[nodiscard]] std::uint64_t start() const override { return start_; }
   [[nodiscard]] std::uint64_t end() const override { return start_ + window_.size(); }
   [[nodiscard]] bool complete() const override { return complete_; }
   void copy(std::uint64_t offset, std::span<char> bytes) const override {

@@ -27,6 +27,7 @@ class Input {
   /// Brings the bytes from `begin` to `wanted_end` at hand, as far as there are any. Earlier ones
   /// may be gone for good.
   virtual void load(std::uint64_t /*begin*/, std::uint64_t /*wanted_end*/) {}
+  [[nodiscard]] virtual std::uint64_t start() const { return 0; }
   /// Where the bytes at hand end, and whether the input ends there too.
   [[nodiscard]] virtual std::uint64_t end() const = 0;
   [[nodiscard]] virtual bool complete() const { return true; }

@@ -12,6 +12,19 @@ namespace {
 
 namespace utf = boost::locale::utf;
 
+/// Gives utf::illegal unless `rest` begins as \u00e9 does.
+utf::code_point take_code_unit(std::string_view& rest) {
+  constexpr std::size_t kLength = 6;
+  utf::code_point unit = 0;
+  if (rest.size() < kLength || !rest.starts_with("\\u") ||
+      std::from_chars(rest.data() + 2, rest.data() + kLength, unit, 16).ptr !=
+          rest.data() + kLength) {
+    return utf::illegal;
+  }
+  rest.remove_prefix(kLength);
+  return unit;
+}
+
 // A general JSON library would build a value for each item and read a tenth as fast.
 class JsonSplitter final : public RowSplitter {
  public:
@@ -67,41 +80,14 @@ class JsonSplitter final : public RowSplitter {
     std::string_view content = take_until(special);
     if (rest_.starts_with('\\')) {
       std::string& text = new_text();
-      for (text = content; rest_.starts_with('\\'); text += take_until(special)) add_escape(text);
+      for (text = content; rest_.starts_with('\\'); text += take_until(special)) {
+        if (!take_json_escape(rest_, text))
+          fail("an escape such as \\n or \\u00e9, or a whole surrogate pair");
+      }
       content = text;
     }
     if (!accept('"')) fail("a closing quote");
     return content;
-  }
-
-  void add_escape(std::string& text) {
-    constexpr std::string_view kLetters = "\"\\/bfnrt";
-    constexpr std::string_view kMeanings = "\"\\/\b\f\n\r\t";
-    if (const std::size_t known = rest_.size() < 2 ? kLetters.size() : kLetters.find(rest_[1]);
-        known < kLetters.size()) {
-      text += kMeanings[known];
-      rest_.remove_prefix(2);
-      return;
-    }
-    utf::code_point point = take_code_unit();
-    if (point >= 0xD800 && point < 0xDC00) {
-      const utf::code_point low = take_code_unit();
-      if (low >= 0xDC00 && low < 0xE000) point = 0x10000 + ((point - 0xD800) << 10U) + low - 0xDC00;
-    }
-    if (!utf::is_valid_codepoint(point)) fail("a whole surrogate pair");
-    utf::utf_traits<char>::encode(point, std::back_inserter(text));
-  }
-
-  utf::code_point take_code_unit() {
-    constexpr std::size_t kLength = 6;
-    utf::code_point unit = 0;
-    if (rest_.size() < kLength || !rest_.starts_with("\\u") ||
-        std::from_chars(rest_.data() + 2, rest_.data() + kLength, unit, 16).ptr !=
-            rest_.data() + kLength) {
-      fail("an escape such as \\n or \\u00e9");
-    }
-    rest_.remove_prefix(kLength);
-    return unit;
   }
 
   [[noreturn]] void fail(const std::string& expected) const {
@@ -115,6 +101,27 @@ class JsonSplitter final : public RowSplitter {
 };
 
 }  // namespace
+
+bool take_json_escape(std::string_view& rest, std::string& text) {
+  constexpr std::string_view kLetters = "\"\\/bfnrt";
+  constexpr std::string_view kMeanings = "\"\\/\b\f\n\r\t";
+  if (const std::size_t known = rest.size() < 2 ? kLetters.size() : kLetters.find(rest[1]);
+      known < kLetters.size()) {
+    text += kMeanings[known];
+    rest.remove_prefix(2);
+    return true;
+  }
+  std::string_view after = rest;
+  utf::code_point point = take_code_unit(after);
+  if (point >= 0xD800 && point < 0xDC00) {
+    const utf::code_point low = take_code_unit(after);
+    if (low >= 0xDC00 && low < 0xE000) point = 0x10000 + ((point - 0xD800) << 10U) + low - 0xDC00;
+  }
+  if (!utf::is_valid_codepoint(point)) return false;
+  utf::utf_traits<char>::encode(point, std::back_inserter(text));
+  rest = after;
+  return true;
+}
 
 std::unique_ptr<RowSplitter> split_json_lines() { return std::make_unique<JsonSplitter>(); }
 

@@ -1,58 +1,62 @@
 #pragma once
 
-#include <string>
-#include <utility>
+#include <span>
 #include <vector>
 
-#include "tallyset/read.hpp"
+#include "read/rows.hpp"
 
-/// From columns to baskets, the same for files and for tables in memory.
+/// From rows to baskets, the same for files and for tables in memory.
 namespace tallyset::reading {
 
 /// Baskets of codes, which may repeat or be kNoValue, as make_dataset takes them.
 struct CodedBaskets {
   Labels labels;
-  ItemLists baskets;
+  Baskets baskets;
 };
 
-/// Throws LimitError unless that many coded columns fit. However few its values, each takes a
-/// handful of allocations, which are too small to be checked one by one.
-inline void require_columns(std::size_t columns, Context& context) {
-  constexpr std::size_t kBytesPerColumn = 1536;
-  context.require_memory(columns * kBytesPerColumn, "the columns");
-}
+/// Which basket each row belongs to. Baskets are numbered in the order of their first rows.
+struct Grouping {
+  std::size_t basket_count = 0;
+  /// For each row, kNoValue if its id is blank. Both are empty when each row is a basket.
+  Buffer<Code> baskets;
+  Buffer<std::uint64_t> first_rows;
+  /// The rows of each basket follow one another, and every row has a basket.
+  bool in_runs = true;
 
-/// The number of rows that hold each value.
-Buffer<Count> count_values(const CodedColumn& column);
-
-/// Joins the items of the rows that agree in all `ids`. A row with a blank id is left out, with a
-/// warning; one with a blank item still makes its basket. Fills in `result.ids` and `result.rows`
-/// if the options ask for them.
-CodedBaskets group_rows(std::vector<IdColumn> ids, IdColumn items, const ReadOptions& options,
-                        ReadResult& result, Context& context);
-
-struct TableColumn {
-  std::string name;
-  CodedColumn cells;
-  /// Its values are categories even if they are numbers.
-  bool nominal = false;
+  [[nodiscard]] Code basket_of(std::size_t row) const {
+    return baskets.empty() ? static_cast<Code>(row) : baskets[row];
+  }
 };
 
-/// A basket of `column=value` items for each row, with many-valued numbers in ranges.
-CodedBaskets cross_columns(std::vector<TableColumn> columns, std::size_t rows,
-                           const ReadOptions& options, ReadReport& report, Context& context);
+/// Groups the rows that agree in all their ids, which it takes. A row with a blank id is left out,
+/// with a warning. With keep_ids, it fills in `result.ids`.
+Grouping group_rows(Rows& rows, const ReadOptions& options, ReadResult& result, Context& context);
 
-/// A basket for each row, of code_of[c][code] for the code that each column c has there.
-ItemLists join_cells(std::span<const Buffer<Code>> columns, std::span<const Buffer<Code>> code_of,
-                     std::size_t rows, Context& context);
+/// Joins the lists of each basket's rows. `lists` has no offsets when each row has one entry.
+Baskets join_rows(const Grouping& grouping, Baskets lists, Context& context);
 
-/// Applies ignore_case or warns of labels that differ in case, and stores the data in `result`.
-void finish_reading(Dictionary dictionary, ItemLists baskets, const ReadOptions& options,
-                    ReadResult& result, Context& context);
-void finish_reading(CodedBaskets coded, const ReadOptions& options, ReadResult& result,
-                    Context& context);
+/// Turns `rows.table` into items `column=value`, with many-valued numbers in ranges, and gives the
+/// column of each label, counting from 1. A row counts towards the ranges as much as `weights`
+/// says, unless that is empty.
+std::vector<std::uint32_t> cross_columns(Rows& rows, std::span<const Count> weights,
+                                         const ReadOptions& options, ReadReport& report,
+                                         Context& context);
 
-/// Notes how many rows the conditions left out, if there are any conditions.
-void note_filtered(std::uint64_t rows, const ReadOptions& options, ReadReport& report);
+/// A list for each row, of code_of[c][code] for the code that each column c has there.
+CodedColumn join_cells(Labels labels, std::span<const Buffer<Code>> columns,
+                       std::span<const Buffer<Code>> code_of, std::size_t rows, Context& context);
+
+/// Does all that the options ask for with the rows, and completes `result`.
+void assemble(Rows rows, const Roles& roles, const ReadOptions& options, ReadResult& result,
+              Context& context);
+
+/// Whether `assemble` would do no more with finished baskets than warn_of_similar_labels does.
+bool takes_baskets_as_read(const ReadOptions& options);
+
+/// Warns of labels that differ only in letter case or merely look alike.
+void warn_of_similar_labels(const Dictionary& dictionary, ReadReport& report, Context& context);
+
+/// Notes how many rows these conditions left out, if there are any conditions.
+void note_filtered(std::uint64_t rows, std::span<const Filter> filters, ReadReport& report);
 
 }  // namespace tallyset::reading

@@ -1,14 +1,16 @@
 #include <algorithm>
+#include <deque>
 #include <numeric>
+#include <utility>
 
 #include "base/text.hpp"
 #include "baskets/tally.hpp"
-#include "read/advice.hpp"
 #include "read/cell_meaning.hpp"
-#include "read/columns.hpp"
 #include "read/layouts.hpp"
+#include "read/lookup.hpp"
 #include "read/merge_labels.hpp"
 #include "read/read_options.hpp"
+#include "read/readings.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset {
@@ -16,8 +18,6 @@ namespace reading {
 namespace {
 
 constexpr std::string_view kSubject = "the table";
-
-using RowList = Buffer<std::uint32_t>;
 
 /// The rows whose cell passes `test`, which is asked once for each value that a row holds.
 template <typename Test>
@@ -36,63 +36,58 @@ RowList rows_passing(const CodedColumn& column, const Test& test) {
   return rows;
 }
 
-CodedColumn take_rows(CodedColumn column, const RowList& rows) {
-  CodedColumn taken{std::move(column.values)};
-  if (!column.offsets.empty()) taken.offsets.push_back(0);
-  for (const std::uint32_t row : rows) {
-    if (column.offsets.empty()) {
-      taken.codes.push_back(column.codes[row]);
-      continue;
-    }
-    taken.codes.insert(taken.codes.end(), column.codes.data() + column.offsets[row],
-                       column.codes.data() + column.offsets[row + 1]);
-    taken.offsets.push_back(taken.codes.size());
-  }
-  return taken;
-}
-
-/// Turns the rows of each code into the codes of each row.
-ItemLists transpose(std::span<const RowList> rows_of, std::size_t row_count, Context& context) {
-  ItemLists baskets;
+/// Turns the rows of each column into the codes of each row.
+CodedColumn transpose(std::span<const RowList> rows_of, std::span<const Code> code_of,
+                      std::size_t row_count, Context& context) {
+  CodedColumn lists;
   // The sizes are kept two places on, so that filling moves each start to its own place.
-  baskets.offsets.resize(row_count + 2, 0);
+  lists.offsets.resize(row_count + 2, 0);
   for (const RowList& rows : rows_of) {
-    for (const std::uint32_t row : rows) ++baskets.offsets[row + std::size_t{2}];
+    for (const std::uint32_t row : rows) ++lists.offsets[row + std::size_t{2}];
   }
-  std::partial_sum(baskets.offsets.begin(), baskets.offsets.end(), baskets.offsets.begin());
-  context.require_memory(baskets.offsets.back() * sizeof(Item), "the baskets");
-  baskets.items.resize(baskets.offsets.back());
-  baskets.offsets.pop_back();
-  for (Code code = 0; code < rows_of.size(); ++code) {
+  std::partial_sum(lists.offsets.begin(), lists.offsets.end(), lists.offsets.begin());
+  context.require_memory(lists.offsets.back() * sizeof(Item), "the baskets");
+  lists.codes.resize(lists.offsets.back());
+  lists.offsets.pop_back();
+  for (std::size_t column = 0; column < rows_of.size(); ++column) {
     context.checkpoint();
-    for (const std::uint32_t row : rows_of[code])
-      baskets.items[baskets.offsets[row + std::size_t{1}]++] = code;
+    for (const std::uint32_t row : rows_of[column])
+      lists.codes[lists.offsets[row + std::size_t{1}]++] = code_of[column];
   }
-  return baskets;
+  return lists;
 }
 
 class TableReader {
  public:
-  TableReader(const InputTable& table, const ReadOptions& options, Context& context)
-      : table_(table), options_(options), context_(context), row_count_(table.row_count()) {
+  TableReader(const InputTable& table, const ReadOptions& options, const Lookup& lookup,
+              Context& context)
+      : table_(table), options_(options), context_(context) {
+    rows_.count = table.row_count();
+    rows_.lookup = &lookup;
     for (std::size_t column = 0; column < table.names().size(); ++column) {
       names_.emplace_back(table.names()[column]);
     }
   }
 
   ReadResult run() {
-    check_basket_count(row_count_);
+    check_basket_count(rows_.count);
+    ReadReport& report = result_.report;
     const std::optional<std::size_t> list = list_column();
     const std::optional<Layout> chosen = list ? Layout::kBaskets : chosen_layout(options_);
-    const Layout layout = result_.report.layout = chosen ? *chosen : infer_layout();
-    const ColumnPlan plan = plan_columns(names_, layout, options_, kSubject);
+    const Layout layout = report.layout = chosen ? *chosen : infer_layout();
+    const ColumnPlan plan = plan_columns(names_, rows_.lookup->names, layout, options_, kSubject);
     if (!list && layout != Layout::kLong && std::ranges::count(names_, "") != 0) {
-      result_.report.warnings.emplace_back("columns without a name were left out");
+      report.warnings.emplace_back("columns without a name were left out");
     }
     for (const Filter& filter : plan.filters) apply(filter);
-    note_filtered(table_.row_count() - row_count_, options_, result_.report);
-    finish_reading(list ? read_lists(*list) : read(layout, plan.used), options_, result_, context_);
-    if (options_.keep_ids) number_rows(layout);
+    note_filtered(table_.row_count() - rows_.count, plan.filters, report);
+    if (list) {
+      rows_.items = {names_[*list], any_column(*list)};
+    } else {
+      read(layout, plan.used);
+    }
+    for (const std::size_t column : plan.extra) rows_.extra.push_back(plain_column(column));
+    assemble(std::move(rows_), plan.roles, options_, result_, context_);
     return std::move(result_);
   }
 
@@ -104,23 +99,24 @@ class TableReader {
     }
     if (options_.item) {
       const std::size_t column = require_column(names_, *options_.item, kSubject);
-      return table_.is_list(column) ? std::optional(column) : std::nullopt;
+      return table_.is_list(column) && !splits_cells(options_) ? std::optional(column)
+                                                               : std::nullopt;
     }
-    std::vector<std::size_t> lists = value_columns(names_, options_, kSubject);
+    std::vector<std::size_t> lists = item_columns(names_, options_);
     if (names_.size() == 1) lists = {0};
-    std::erase_if(lists, [&](std::size_t column) { return !table_.is_list(column); });
+    if (!splits_cells(options_))
+      std::erase_if(lists, [&](std::size_t column) { return !table_.is_list(column); });
     if (lists.size() > 1) {
-      throw UsageError("the table has several list columns; name the baskets, as with " +
-                       option("item", names_[lists[0]]));
+      throw UsageError(
+          "the table has several columns that may hold lists; name the baskets, as with " +
+          option("item", names_[lists[0]]));
     }
     return lists.empty() ? std::nullopt : std::optional(lists[0]);
   }
 
   /// One-hot if every column is Boolean, and otherwise in doubt.
   Layout infer_layout() {
-    constexpr std::size_t kEnoughEvidence = 2;
-    Doubt doubt{std::string(kSubject), names_};
-    for (const std::size_t column : value_columns(names_, options_, kSubject)) {
+    for (const std::size_t column : item_columns(names_, options_)) {
       context_.checkpoint();
       std::optional<RowList> rows = table_.true_rows(column);
       bool boolean = true;
@@ -130,27 +126,32 @@ class TableReader {
           return parse_boolean(cell) == true;
         });
       }
+      if (!boolean) ask_for_layout();
       inferred_rows_.push_back(std::move(*rows));
-      if (!boolean) doubt.not_boolean.push_back(names_[column]);
-      if (doubt.not_boolean.size() == kEnoughEvidence) break;
     }
-    if (!doubt.not_boolean.empty()) ask_for_layout(doubt, options_);
     return Layout::kOneHot;
+  }
+
+  [[noreturn]] void ask_for_layout() const {
+    constexpr std::size_t kSampledCells = 100'000;
+    const std::size_t size = std::clamp<std::size_t>(kSampledCells / names_.size(), 16, 1000);
+    std::vector<SampleRow> sample(std::min(rows_.count, size) + 1);
+    std::deque<std::string> texts;
+    for (std::size_t position = 0; position < names_.size(); ++position) {
+      sample[0].add(names_[position]);
+      const CodedColumn column = any_column(position);
+      for (std::size_t row = 1; row < sample.size(); ++row) {
+        const Code code = column.offsets.empty() ? column.codes[row - 1] : kNoValue;
+        sample[row].add(texts.emplace_back(code == kNoValue ? "" : column.values[code]));
+      }
+    }
+    doubt_layout({std::string(kSubject), sample}, options_);
   }
 
   [[nodiscard]] CodedColumn any_column(std::size_t position) const {
     context_.checkpoint();
-    CodedColumn column = table_.column(position);
-    const bool list = !column.offsets.empty();
-    const auto known = [&](Code code) { return code < column.values.size() || code == kNoValue; };
-    if ((list ? column.offsets.size() - 1 : column.codes.size()) != table_.row_count() ||
-        (list && (column.offsets[0] != 0 || column.offsets.back() != column.codes.size() ||
-                  !std::ranges::is_sorted(column.offsets))) ||
-        !std::ranges::all_of(column.codes, known)) {
-      throw DataError("the column " + quote(names_[position]) +
-                      " has the wrong length or a code without a value");
-    }
-    return kept_ ? take_rows(std::move(column), *kept_) : std::move(column);
+    CodedColumn column = checked_column(table_, position);
+    return rows_.origin ? take_rows(std::move(column), *rows_.origin) : std::move(column);
   }
 
   [[nodiscard]] CodedColumn plain_column(std::size_t position) const {
@@ -164,56 +165,80 @@ class TableReader {
   }
 
   void apply(const Filter& filter) {
-    RowList rows = rows_passing(plain_column(filter.column), [&](std::string_view cell) {
-      return filter.condition.accepts(cell);
-    });
-    for (std::uint32_t& row : rows) row = kept_ ? (*kept_)[row] : row;
-    row_count_ = rows.size();
-    kept_ = std::move(rows);
+    const CodedColumn column = plain_column(filter.column);
+    RowList kept =
+        rows_passing(column, [&](std::string_view cell) { return filter.condition.accepts(cell); });
+    if (kept.empty() && rows_.count != 0)
+      result_.report.warnings.push_back(filter.condition.no_match(held_values(column)));
+    keep_rows(rows_, std::move(kept));
   }
 
-  CodedBaskets read(Layout layout, std::span<const std::size_t> used) {
+  void read(Layout layout, std::span<const std::size_t> used) {
     if (layout == Layout::kOneHot) return read_flags(used);
     require_columns(used.size(), context_);
     if (layout == Layout::kBaskets) return read_cells(used);
     if (layout == Layout::kTable) {
-      std::vector<TableColumn> columns;
       for (const std::size_t column : used)
-        columns.push_back({names_[column], plain_column(column)});
-      return cross_columns(std::move(columns), row_count_, options_, result_.report, context_);
+        rows_.table.push_back({names_[column], plain_column(column)});
+      return;
     }
-    std::vector<IdColumn> ids;
     for (const std::size_t id : used.first(used.size() - 1))
-      ids.push_back({names_[id], plain_column(id)});
-    return group_rows(std::move(ids), {names_[used.back()], any_column(used.back())}, options_,
-                      result_, context_);
+      rows_.ids.push_back({names_[id], plain_column(id)});
+    rows_.items = {names_[used.back()], any_column(used.back())};
+    if (!rows_.ids.empty())
+      check_for_lists(std::string(kSubject), rows_.items.name, rows_.items.cells,
+                      std::ranges::any_of(rows_.ids, is_unique, &IdColumn::cells), options_);
   }
 
-  [[nodiscard]] CodedBaskets read_lists(std::size_t position) const {
-    CodedColumn column = any_column(position);
-    CodedBaskets coded{std::move(column.values)};
-    if (!column.offsets.empty())
-      coded.baskets = {std::move(column.offsets), std::move(column.codes)};
-    return coded;
-  }
-
-  CodedBaskets read_flags(std::span<const std::size_t> used) {
-    std::vector<RowList> rows_of = kept_ ? std::vector<RowList>() : std::move(inferred_rows_);
+  void read_flags(std::span<const std::size_t> used) {
+    const bool all_rows = !rows_.origin;
+    std::vector<RowList> rows_of = all_rows ? std::move(inferred_rows_) : std::vector<RowList>();
     for (const std::size_t column : used.subspan(rows_of.size())) {
       context_.checkpoint();
-      std::optional<RowList> rows = kept_ ? std::nullopt : table_.true_rows(column);
+      std::optional<RowList> rows = all_rows ? table_.true_rows(column) : std::nullopt;
       const auto is_true = [&](std::string_view cell) {
         return read_flag(cell, names_[column], options_);
       };
       rows_of.push_back(rows ? std::move(*rows) : rows_passing(plain_column(column), is_true));
     }
-    CodedBaskets coded{{}, transpose(rows_of, row_count_, context_)};
+    LabelSet labels;
+    std::vector<Code> code_of;
     for (const std::size_t column : used)
-      coded.labels.push_back(names_[column], table_.names().type(column));
-    return coded;
+      code_of.push_back(labels.add(names_[column], table_.names().type(column)));
+    rows_.items.cells = transpose(rows_of, code_of, rows_.count, context_);
+    rows_.items.cells.values = labels.release();
+    drop_blank_rows(used);
   }
 
-  [[nodiscard]] CodedBaskets read_cells(std::span<const std::size_t> used) const {
+  /// A row of blanks is no basket where zeros mark absence. The first column nearly always shows
+  /// that there is no such row.
+  void drop_blank_rows(std::span<const std::size_t> used) {
+    RowList blank;
+    for (std::uint32_t row = 0; row < rows_.count; ++row) {
+      if (rows_.entries(row).first == rows_.entries(row).end) blank.push_back(row);
+    }
+    std::size_t blanks = 0;
+    for (std::size_t position = 0; position < names_.size() && !blank.empty(); ++position) {
+      const CodedColumn column = any_column(position);
+      if (!column.offsets.empty()) continue;
+      std::erase_if(blank, [&](std::uint32_t row) { return column.codes[row] != kNoValue; });
+      if (std::ranges::binary_search(used, position))
+        blanks += static_cast<std::size_t>(std::ranges::count(column.codes, kNoValue));
+    }
+    if (blank.empty()) return;
+    const std::size_t absent =
+        (rows_.count - blank.size()) * used.size() - rows_.items.cells.codes.size();
+    if (blanks_mark_absence(blanks - blank.size() * used.size(), absent)) return;
+    RowList kept;
+    for (std::uint32_t row = 0; row < rows_.count; ++row) {
+      if (!std::ranges::binary_search(blank, row)) kept.push_back(row);
+    }
+    result_.report.notes.push_back(count_of(blank.size(), "blank row") + " skipped");
+    rows_.items.cells = take_rows(std::move(rows_.items.cells), kept);
+    keep_rows(rows_, std::move(kept));
+  }
+
+  void read_cells(std::span<const std::size_t> used) {
     std::vector<Labels> lists;
     std::vector<Buffer<Code>> codes;
     for (const std::size_t position : used) {
@@ -222,24 +247,16 @@ class TableReader {
       codes.push_back(std::move(column.codes));
     }
     MergedLabels merged = merge_labels(std::move(lists), context_);
-    return {std::move(merged.labels), join_cells(codes, merged.codes, row_count_, context_)};
-  }
-
-  void number_rows(Layout layout) {
-    if (layout != Layout::kLong) {
-      result_.rows.resize(row_count_);
-      std::iota(result_.rows.begin(), result_.rows.end(), 0);
-    }
-    for (std::uint64_t& row : result_.rows) row = kept_ ? (*kept_)[row] : row;
+    rows_.items.cells =
+        join_cells(std::move(merged.labels), codes, merged.codes, rows_.count, context_);
   }
 
   const InputTable& table_;
   const ReadOptions& options_;
   Context& context_;
   std::vector<std::string> names_;
-  /// The rows that meet the conditions so far, if there are any conditions, and their number.
-  std::optional<RowList> kept_;
-  std::size_t row_count_;
+  /// The rows that meet the conditions so far.
+  Rows rows_;
   /// What inference saw of each one-hot column, so that it is read only once.
   std::vector<RowList> inferred_rows_;
   ReadResult result_;
@@ -254,7 +271,15 @@ ReadResult read_table(const InputTable& table, const ReadOptions& options, Conte
   if (options.layout == Layout::kBaskets && options.id.empty()) checked.item.reset();
   reading::check_options(checked);
   context.begin_phase("reading");
-  return reading::TableReader(table, options, context).run();
+  const reading::Lookup lookup = reading::read_lookup(options, context);
+  const auto read = [&](const ReadOptions& chosen) {
+    return reading::TableReader(table, chosen, lookup, context).run();
+  };
+  try {
+    return read(options);
+  } catch (const reading::Doubt& doubt) {
+    reading::ask_which(doubt, options, read);
+  }
 }
 
 }  // namespace tallyset

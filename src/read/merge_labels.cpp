@@ -82,4 +82,13 @@ MergedLabels merge_labels(std::vector<Labels> lists, Context& context) {
   return merged;
 }
 
+void type_as_file(Labels& labels, const Buffer<Code>& codes) {
+  Buffer<std::uint8_t> held;
+  held.resize(labels.size(), 0);
+  for (const Code code : codes) {
+    if (code != kNoValue) held[code] = 1;
+  }
+  type_as_file(labels, [&](std::size_t code) { return held[code] != 0; });
+}
+
 }  // namespace tallyset::reading

@@ -29,4 +29,7 @@ void type_as_file(Labels& labels, const IsHeld& is_held) {
   for (std::size_t code = 0; code < labels.size(); ++code) labels.set_type(code, type);
 }
 
+/// The same for the labels that `codes` refer to. Others may be left from rows that are no data.
+void type_as_file(Labels& labels, const Buffer<Code>& codes);
+
 }  // namespace tallyset::reading

@@ -15,6 +15,8 @@ class Moment {
 
   /// Whether all of the text was understood.
   [[nodiscard]] bool is_whole_text() const { return whole_text_; }
+  /// From a fixed time to its start, on its own clock.
+  [[nodiscard]] double seconds() const { return static_cast<double>(second_); }
 
   /// Where this moment's start lies: before `period`, within it, or after it. A month or a day
   /// lasts to its end. Times count as written, unless both state their offset from UTC.

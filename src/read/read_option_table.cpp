@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "base/text.hpp"
 #include "read/read_options.hpp"
 #include "tallyset/error.hpp"
 #include "tallyset/options.hpp"
+#include "tallyset/threshold.hpp"
 
 namespace tallyset {
 namespace {
@@ -34,15 +34,44 @@ void add_column_options(OptionTable& table, ReadOptions& options) {
            "The column that says which basket a row belongs to. Repeatable.")
       .store();
   table.add("item", "COLUMN", options.item, "The column of items, with {@id}.").store();
+  add_named(
+      table, "split", "CHAR", options.split,
+      [](const std::string& name) { return name == "none" ? kNoSplit : parse_separator(name); },
+      reading::separator_word,
+      "The {@item} cell, or without one each line, is a list with this between its items; none "
+      "if it only looks like one.")
+      .store();
   table.add("ignore", "COLUMN", options.ignore, "Take no items from it. Repeatable.").store();
   table
       .add("where", "TEST", options.where,
-           "Keep the rows that pass, such as 'Quantity>0'; also = != < <= >=. Repeatable.")
+           "Keep the rows that pass, such as 'Quantity>0'; also = != < <= >=, and 'Country in "
+           "France,Spain'. Repeatable.")
       .store();
   table.add("bins", "N", options.bins,
             "Quantile ranges for a table's many-valued numbers; 0 for none. Default: 4.");
   table.flag("ignore-case", options.ignore_case, "Merge labels that differ only in case.").store();
   table.flag("decimal-comma", options.decimal_comma, "Read 2,5 as a number.").store();
+}
+
+void add_describing_options(OptionTable& table, ReadOptions& options) {
+  table.add("weight", "COLUMN", options.weight, "The basket counts this many times.").store();
+  table.add("value", "EXPR", options.value,
+            "What an item is worth: a column, or a product such as 'Quantity*UnitPrice'.");
+  table
+      .add("tag", "COLUMN", options.tag,
+           "Add the item COLUMN=value for each row; a condition adds CONDITION=yes or "
+           "CONDITION=no. Repeatable.")
+      .store();
+  table.add("name", "COLUMN", options.name, "Show each item under its most frequent name there.")
+      .store();
+  table
+      .add("lookup", "FILE", options.lookup,
+           "A table with a row for each item, whose columns {@name}, {@tag}, {@where} and {@value} "
+           "may use.")
+      .as(ValueType::kPath)
+      .store();
+  table.add("max-basket", "N", options.max_basket, "Leave out the baskets of more than N items.")
+      .store();
 }
 
 void add_file_options(OptionTable& table, ReadOptions& options) {
@@ -79,13 +108,16 @@ struct BoundOptions {
 };
 
 bool names_columns(const Option& row) {
-  return row.value_name == "COLUMN" || row.value_name == "TEST";
+  return row.value_name == "COLUMN" || row.value_name == "TEST" || row.id == "split";
 }
 
 /// Whether the option only says how rows are written down, and picks none of them.
 bool is_spelling(const Option& row) { return row.files_only || row.id == "decimal-comma"; }
 
 bool is_reused(const Option& row, Reuse reuse) {
+  if (reuse == Reuse::kNewBaskets &&
+      (row.id == "weight" || row.id == "name" || row.id == "max-basket"))
+    return false;
   // Without a header, the stored columns are numbers that only mean something in that way.
   return reuse == Reuse::kSameData || !is_spelling(row) || row.id == "no-header";
 }
@@ -107,7 +139,18 @@ std::vector<double> parse_edges(std::string_view text) {
 void add_read_options(OptionTable& table, ReadOptions& options) {
   table.group("Reading data");
   add_column_options(table, options);
+  add_describing_options(table, options);
   add_file_options(table, options);
+}
+
+void add_check_options(OptionTable& table, ReadOptions& options) {
+  table.add("check-where", "TEST", options.check_where,
+            "Keep back the baskets in which a row passes, such as 'Date>=2024-09-01', and check on "
+            "them.");
+  table
+      .add("check-share", "SHARE", options.check_share, parse_share,
+           "Keep back a random share of the baskets, such as 20%, and check on them.")
+      .as(ValueType::kShare);
 }
 
 ReadOptions with_settings(ReadOptions options, const ReadSettings& settings, Reuse reuse) {
@@ -125,6 +168,13 @@ ReadOptions with_settings(ReadOptions options, const ReadSettings& settings, Reu
     options.bins = 0;
     options.bin_edges = std::move(stored_edges);
   }
+  if (reuse != Reuse::kSameData) {
+    options.check_where.clear();
+    options.check_share.reset();
+    options.value.reset();
+  }
+  if (reuse == Reuse::kNewBaskets) options.weight = options.name = std::nullopt;
+  if (reuse == Reuse::kNewBaskets) options.max_basket.reset();
   BoundOptions bound(std::move(options));
   for (const Option& row : bound.table.rows()) {
     const bool of_shape = names_columns(row) || row.id == "layout" || row.id == "no-header";
@@ -134,11 +184,24 @@ ReadOptions with_settings(ReadOptions options, const ReadSettings& settings, Reu
       if (name == row.id) row.take(value);
     }
   }
+  // Whether cells are lists was settled when the source was read.
+  if (same_shape && stored_layout == Layout::kLong && !bound.options.split)
+    bound.options.split = kNoSplit;
   return std::move(bound.options);
 }
 
 void require_settings(const ReadOptions& options, const ReadSettings& settings) {
-  const BoundOptions bound(options);
+  if (options.value) {
+    throw UsageError(
+        compose("an index holds no values; {@value} needs the data, which {@data} names"));
+  }
+  if (options.check_share || !options.check_where.empty()) {
+    throw UsageError(
+        compose("an index holds no baskets to keep back; use the data, or give other baskets with "
+                "{@check}"));
+  }
+  BoundOptions bound(options);
+  if (!reading::splits_cells(options)) bound.options.split.reset();
   for (const Option& row : bound.table.rows()) {
     if (!row.stored || is_spelling(row) || row.id == "layout") continue;
     // Column names match in any letter case, and the values of a condition do not.
@@ -163,9 +226,10 @@ namespace reading {
 
 ReadSettings settings_of(const ReadOptions& options, const ReadReport& report) {
   BoundOptions bound(options);
-  // A file's baskets and its one-hot table may stand in for each other.
-  const bool layout_matters =
-      report.layout == Layout::kLong || report.layout == Layout::kTable || !options.ignore.empty();
+  // Baskets and a one-hot table may stand in for each other, unless the layout had to be named.
+  const bool layout_matters = report.layout == Layout::kLong || report.layout == Layout::kTable ||
+                              !options.ignore.empty() || options.layout;
+  if (!splits_cells(options)) bound.options.split.reset();
   bound.options.layout = layout_matters ? std::optional(report.layout) : std::nullopt;
   if (report.layout != Layout::kLong) bound.options.item.reset();
   ReadSettings settings;

@@ -58,11 +58,15 @@ namespace reading {
 
 std::optional<Layout> chosen_layout(const ReadOptions& options) {
   if (!options.layout && (!options.id.empty() || options.item)) return Layout::kLong;
+  // A column of lists is read as the long layout is, with or without ids.
+  if (options.layout == Layout::kBaskets && options.item && splits_cells(options))
+    return Layout::kLong;
   return options.layout;
 }
 
 void check_options(const ReadOptions& options) {
-  if (options.layout && options.layout != Layout::kLong && (!options.id.empty() || options.item)) {
+  const std::optional<Layout> layout = chosen_layout(options);
+  if (layout != Layout::kLong && (!options.id.empty() || options.item)) {
     throw UsageError(compose(
         "{@id} and {@item} belong to the long layout; to leave out a column, use {@ignore}"));
   }
@@ -78,11 +82,25 @@ void check_options(const ReadOptions& options) {
   if (options.separator && !can_separate(*options.separator)) {
     refuse_separator({&*options.separator, 1});
   }
-  for (const std::string& condition : options.where)
-    static_cast<void>(Condition(condition, options));
+  if (splits_cells(options) && (layout == Layout::kOneHot || layout == Layout::kTable)) {
+    throw UsageError(
+        compose("{@split} cuts the {@item} column, or whole lines, into lists; drop {@layout}"));
+  }
+  if (options.max_basket == 0U) throw UsageError(compose("{@max-basket} must be at least 1"));
+  if (options.check_share && !(*options.check_share > 0 && *options.check_share < 1)) {
+    throw UsageError(compose("{@check-share} must be above 0 and below 1, such as 0.2 or 20%"));
+  }
+  if (options.check_share && !options.check_where.empty()) {
+    throw UsageError(compose("{@check-where} and {@check-share} both keep baskets back; give one"));
+  }
+  for (const auto* conditions : {&options.where, &options.check_where}) {
+    for (const std::string& condition : *conditions)
+      static_cast<void>(Condition(condition, options));
+  }
 }
 
 std::string separator_word(char separator) {
+  if (separator == kNoSplit) return "none";
   for (const auto& [word, named] : kSeparatorNames) {
     if (separator == named) return std::string(word);
   }

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.hpp"
 #include "tallyset/isa.hpp"
 
 namespace tallyset::reading {
@@ -72,13 +73,38 @@ class RowSplitter {
   std::deque<std::string> unescaped_;
 };
 
-/// CSV as in RFC 4180, with any separator. A quote is special only at the start of a field, where
-/// spaces may precede it. With a space as the separator, any run of spaces and tabs separates.
-std::unique_ptr<RowSplitter> split_delimited(char separator, Isa isa);
+/// Which lines are comments, whose one cell is the whole line.
+enum class Comments { kNone, kHash, kSpmf };
 
-/// The same for white space, but a line that starts with #, % or @ is a comment, whose one cell is
-/// the whole line.
-std::unique_ptr<RowSplitter> split_spmf(Isa isa);
+/// How a delimited file is written.
+struct Dialect {
+  /// A space stands for any run of spaces and tabs, and kOneColumn for no separator at all.
+  char separator = ' ';
+  Comments comments = Comments::kNone;
+  bool single_quotes = false;
+};
+
+/// No text holds this byte.
+inline constexpr char kOneColumn = '\0';
+
+/// CSV as in RFC 4180, with any separator. A quote is special only at the start of a field, where
+/// spaces may precede it.
+std::unique_ptr<RowSplitter> split_delimited(const Dialect& dialect, Isa isa);
+
+/// Fields in single or double quotes, which hold no line breaks.
+std::unique_ptr<RowSplitter> split_single_quoted(char separator);
+
+/// Each line is a list, as ListSplitter reads it.
+std::unique_ptr<RowSplitter> split_list_lines(char separator);
+
+/// SPMF's `1 2:15:10 5`. The cells are the items and then as many values.
+std::unique_ptr<RowSplitter> split_utility_lines();
+bool is_utility_line(std::string_view line);
+
+/// "# note" is a comment, and "#note" may be an item.
+inline bool is_hash_comment(std::string_view line) {
+  return line.starts_with('#') && (line.size() == 1 || line[1] == '#' || is_space(line[1]));
+}
 
 inline bool is_spmf_comment(std::string_view line) {
   return line.starts_with('#') || line.starts_with('%') || line.starts_with('@');
@@ -86,5 +112,9 @@ inline bool is_spmf_comment(std::string_view line) {
 
 /// A JSON array of strings and numbers in each line. A null gives no cell.
 std::unique_ptr<RowSplitter> split_json_lines();
+
+/// Moves the escape at the start of `rest` to `text`. Gives false, having done nothing, if it is
+/// not one of JSON's.
+bool take_json_escape(std::string_view& rest, std::string& text);
 
 }  // namespace tallyset::reading

@@ -23,16 +23,16 @@ bool spans_table(const SampleRow& row, std::size_t columns) {
 
 }  // namespace
 
-Sample::Sample(TextFile& file, Cursor from, char separator) {
-  for (std::size_t size = kSampleBytes; size <= kLargestSample; size *= 4) {
-    if (!split(file, file.read_lines(from, size, buffer_), from, separator)) break;
+Sample::Sample(TextFile& file, Cursor from, const Dialect& dialect, std::size_t bytes) {
+  for (std::size_t size = bytes; size <= kLargestSample; size *= 2) {
+    if (!split(file, file.read_lines(from, size, buffer_), from, dialect)) break;
   }
 }
 
-bool Sample::split(TextFile& file, const Lines& lines, Cursor from, char separator) {
+bool Sample::split(TextFile& file, const Lines& lines, Cursor from, const Dialect& dialect) {
   rows_.clear();
   error_ = {};
-  const auto splitter = split_delimited(separator, file.context().isa());
+  const auto splitter = split_delimited(dialect, file.context().isa());
   splitter->start(lines.text);
   Cursor cursor = from;
   try {
@@ -41,6 +41,7 @@ bool Sample::split(TextFile& file, const Lines& lines, Cursor from, char separat
       SampleRow row{.start = cursor, .after_blank = after_blank};
       row.end = cursor = {std::min(lines.end, cursor.offset + text.size()),
                           cursor.line + static_cast<std::size_t>(std::ranges::count(text, '\n'))};
+      if (splitter->comment()) continue;
       after_blank = splitter->blank();
       if (after_blank) continue;
       file.context().require_memory(splitter->cells().size_bytes(), "the first rows");
@@ -48,10 +49,7 @@ bool Sample::split(TextFile& file, const Lines& lines, Cursor from, char separat
       for (std::string_view cell : splitter->cells()) {
         const bool in_text = std::less_equal()(text.data(), cell.data()) &&
                              std::less()(cell.data(), splitter->row_end());
-        row.cells.push_back(trim(in_text ? cell : std::string_view(unescaped_.emplace_back(cell))));
-        if (row.cells.back().empty()) continue;
-        ++row.filled;
-        row.extent = row.cells.size();
+        row.add(trim(in_text ? cell : std::string_view(unescaped_.emplace_back(cell))));
       }
       rows_.push_back(std::move(row));
     }
@@ -70,6 +68,35 @@ void Sample::check() const {
   if (!error_.empty()) throw DataError(error_);
 }
 
+std::string Sample::drop_padding() {
+  const std::size_t width = usual_width(rows_);
+  for (const std::string_view word : {"NA", "NaN", "nan", "None", "NULL", "null", "<NA>"}) {
+    std::size_t padded = 0;
+    std::size_t repeating = 0;
+    std::size_t misfits = 0;
+    bool only_trails = true;
+    for (const SampleRow& row : rows_) {
+      const auto first = std::ranges::find(row.cells, word);
+      const auto marks = std::count(first, row.cells.end(), word);
+      padded += marks != 0 ? 1 : 0;
+      repeating += marks > 1 ? 1 : 0;
+      only_trails &= marks == 0 || (marks == row.cells.end() - first && row.cells.size() == width);
+      misfits += row.cells.size() != width ? 1 : 0;
+    }
+    // No basket holds an item twice, so a repeat is good evidence even in a few rows.
+    if (!only_trails || misfits > rows_.size() / 10 || padded < 2 ||
+        (repeating == 0 && rows_.size() < kFewestRows))
+      continue;
+    for (SampleRow& row : rows_) {
+      for (; row.extent != 0 && row.cells[row.extent - 1] == word; --row.filled)
+        row.cells[--row.extent] = {};
+    }
+    std::erase_if(rows_, [](const SampleRow& row) { return row.filled == 0; });
+    return std::string(word);
+  }
+  return "";
+}
+
 std::size_t usual_width(SampleRows rows) {
   std::map<std::size_t, std::size_t> rows_of_width;
   for (const SampleRow& row : rows) ++rows_of_width[row.cells.size()];
@@ -81,10 +108,13 @@ std::size_t usual_width(SampleRows rows) {
 std::size_t first_table_row(SampleRows rows) {
   // The lower half is past the titles, even of a short table.
   const std::size_t width = usual_width(rows.subspan(rows.size() / 2));
-  std::size_t columns = 0;
+  std::vector<std::size_t> extents;
   for (const SampleRow& row : rows) {
-    if (row.cells.size() == width) columns = std::max(columns, row.extent);
+    if (row.cells.size() == width) extents.push_back(row.extent);
   }
+  // A few rows may reach further, to a note beside the table.
+  std::ranges::sort(extents);
+  const std::size_t columns = extents[extents.size() * 3 / 4];
   const SampleRows top = rows.first(std::min(rows.size(), kMostTitleRows + 1));
   const auto full = std::ranges::find_if(top, [&](const SampleRow& row) {
     return spans_table(row, columns) &&

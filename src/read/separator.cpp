@@ -53,6 +53,9 @@ std::array<Evidence, kSeparators.size()> gather(std::string_view text) {
   for (std::size_t i = 0; i < all.size(); ++i) all[i].separator = kSeparators[i];
   bool field_start = true;
   for (std::size_t at = 0, lines = 0; at < text.size() && lines < kMostLines; ++at) {
+    // The commas of a comment say nothing about the data.
+    if ((at == 0 || text[at - 1] == '\n') && is_hash_comment(text.substr(at)))
+      at = std::min(text.find('\n', at), text.size() - 1);
     const char byte = text[at];
     const auto which = std::ranges::find(all, byte, &Evidence::separator);
     if (which != all.end()) {
@@ -73,6 +76,28 @@ std::array<Evidence, kSeparators.size()> gather(std::string_view text) {
 }
 
 }  // namespace
+
+bool has_single_quotes(std::string_view text, char separator) {
+  text = text.substr(0, kSmallSampleBytes);
+  if (text.find('\'') == std::string_view::npos) return false;
+  const std::array ends{separator, '\n'};
+  std::size_t opened = 0;
+  std::size_t closed = 0;
+  std::size_t bare = 0;
+  // A title or a header may well have no quotes.
+  for (bool first_line = true; !text.empty();) {
+    const std::size_t end =
+        std::min(text.find_first_of({ends.data(), ends.size()}), text.size() - 1);
+    const std::string_view cell = trim(text.substr(0, end));
+    opened += cell.starts_with('\'') ? 1 : 0;
+    closed += cell.ends_with('\'') ? 1 : 0;
+    const bool word = !cell.empty() && !is_digit(cell[0]) && cell[0] != '-' && cell[0] != '"';
+    bare += word && !first_line && opened == closed && !cell.ends_with('\'') ? 1 : 0;
+    first_line &= text[end] != '\n';
+    text.remove_prefix(end + 1);
+  }
+  return opened > 1 && closed * 10 >= opened * 9 && bare * 4 <= opened;
+}
 
 SeparatorGuess guess_separator(std::string_view text) {
   auto all = gather(text);

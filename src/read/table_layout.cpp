@@ -22,30 +22,33 @@ constexpr std::size_t kFewValues = 10;
 
 /// A column's values as numbers.
 struct Numbers {
-  /// The rows that hold each value.
+  /// The rows that hold each value, and how much they count towards the ranges.
+  Buffer<Count> rows;
   Buffer<Count> counts;
   /// For each value; NaN unless it is a number that some row holds.
   std::vector<double> values;
-  /// The distinct numbers, rising, each with the rows that hold it or a smaller one.
+  /// The distinct numbers, rising, each with the count of it and the smaller ones.
   std::vector<std::pair<double, Count>> cumulative;
   /// The values that are neither numbers nor marks of a missing one, and the first by bytes.
   std::size_t others = 0;
   std::string_view first_other;
 };
 
-Numbers read_numbers(const CodedColumn& column, bool decimal_comma) {
+Numbers read_numbers(const CodedColumn& column, std::span<const Count> weights,
+                     bool decimal_comma) {
   const Labels& values = column.values;
   Numbers numbers{count_values(column)};
+  numbers.counts = weights.empty() ? numbers.rows : count_values(column, weights);
   const std::span<const Count> counts = numbers.counts;
   numbers.values.resize(values.size(), std::numeric_limits<double>::quiet_NaN());
   std::vector<std::pair<double, Count>> held;
   for (std::size_t code = 0; code < values.size(); ++code) {
-    if (counts[code] == 0) continue;
+    if (numbers.rows[code] == 0) continue;
     if (const std::optional<double> number = read_number(values[code], decimal_comma);
         number && !has_leading_zero(values[code])) {
       numbers.values[code] = *number;
-      held.emplace_back(*number, counts[code]);
-    } else if (!marks_missing(values[code])) {
+      if (counts[code] != 0) held.emplace_back(*number, counts[code]);
+    } else if (counts[code] != 0 && !marks_missing(values[code])) {
       if (numbers.others++ == 0 || values[code] < numbers.first_other)
         numbers.first_other = values[code];
     }
@@ -67,7 +70,8 @@ std::vector<double> quantile_edges(const Numbers& numbers, std::size_t bins) {
   const auto& cumulative = numbers.cumulative;
   std::vector<double> edges;
   for (std::size_t j = 1; j < bins; ++j) {
-    const Count rank = (cumulative.back().second * j + bins - 1) / bins;
+    const Count total = cumulative.back().second;
+    const Count rank = total / bins * j + (total % bins * j + bins - 1) / bins;
     const double edge = std::ranges::lower_bound(cumulative.begin(), cumulative.end() - 2, rank, {},
                                                  &std::pair<double, Count>::second)
                             ->first;
@@ -131,7 +135,7 @@ Buffer<Code> label_column(const TableColumn& column, const Numbers& numbers, Lab
   }
   Buffer<Code> code_of(values.size());
   for (std::size_t code = 0; code < values.size(); ++code) {
-    if (numbers.counts[code] == 0) continue;
+    if (numbers.rows[code] == 0) continue;
     const bool binned = !edges.empty() && !std::isnan(numbers.values[code]);
     code_of[code] =
         binned ? ranges[static_cast<std::size_t>(
@@ -145,17 +149,8 @@ Buffer<Code> label_column(const TableColumn& column, const Numbers& numbers, Lab
 
 }  // namespace
 
-Buffer<Count> count_values(const CodedColumn& column) {
-  Buffer<Count> counts;
-  counts.resize(column.values.size(), 0);
-  for (const Code code : column.codes) {
-    if (code != kNoValue) ++counts[code];
-  }
-  return counts;
-}
-
-ItemLists join_cells(std::span<const Buffer<Code>> columns, std::span<const Buffer<Code>> code_of,
-                     std::size_t rows, Context& context) {
+CodedColumn join_cells(Labels labels, std::span<const Buffer<Code>> columns,
+                       std::span<const Buffer<Code>> code_of, std::size_t rows, Context& context) {
   const std::size_t width = columns.size();
   context.require_memory(rows * (width * sizeof(Item) + sizeof(std::uint64_t)), "the baskets");
   ItemLists baskets;
@@ -173,21 +168,24 @@ ItemLists join_cells(std::span<const Buffer<Code>> columns, std::span<const Buff
     for (std::size_t row = run.first; row < run.end; ++row)
       baskets.offsets[row + 1] = (row + 1) * width;
   });
-  return baskets;
+  return {std::move(labels), std::move(baskets.items), std::move(baskets.offsets)};
 }
 
-CodedBaskets cross_columns(std::vector<TableColumn> columns, std::size_t rows,
-                           const ReadOptions& options, ReadReport& report, Context& context) {
+std::vector<std::uint32_t> cross_columns(Rows& rows, std::span<const Count> weights,
+                                         const ReadOptions& options, ReadReport& report,
+                                         Context& context) {
+  std::vector<TableColumn> columns = std::exchange(rows.table, {});
   require_columns(columns.size() / 2, context);
   std::vector<Numbers> numbers(columns.size());
-  const std::size_t per_task = tuning::kItemsPerReadTask / (rows + 1) + 1;
+  const std::size_t per_task = tuning::kItemsPerReadTask / (rows.count + 1) + 1;
   for_each_run(columns.size(), per_task, context, [&](Run run, unsigned /*worker*/) {
     for (std::size_t i = run.first; i < run.end; ++i) {
-      context.require_memory(columns[i].cells.values.size() * 6 * sizeof(double), "the bins");
-      numbers[i] = read_numbers(columns[i].cells, options.decimal_comma);
+      context.require_memory(columns[i].cells.values.size() * 7 * sizeof(double), "the bins");
+      numbers[i] = read_numbers(columns[i].cells, weights, options.decimal_comma);
     }
   });
   LabelSet labels;
+  std::vector<std::uint32_t> column_of;
   std::vector<Buffer<Code>> codes;
   std::vector<Buffer<Code>> code_of;
   for (std::size_t i = 0; i < columns.size(); ++i) {
@@ -196,6 +194,7 @@ CodedBaskets cross_columns(std::vector<TableColumn> columns, std::size_t rows,
     code_of.push_back(
         label_column(columns[i], std::exchange(numbers[i], {}), labels, options, report));
     codes.push_back(std::exchange(columns[i].cells, {}).codes);
+    column_of.resize(labels.size(), static_cast<std::uint32_t>(i + 1));
   }
   report.notes.insert(report.notes.begin(), count_of(columns.size(), "column"));
   std::vector<std::string> binned;
@@ -203,7 +202,8 @@ CodedBaskets cross_columns(std::vector<TableColumn> columns, std::size_t rows,
     binned.push_back(fmt::format("{} into {}", quote(bins.column), bins.edges.size() + 1));
   }
   if (!binned.empty()) report.notes.push_back("quantile bins: " + list_words(binned, 4));
-  return {labels.release(), join_cells(codes, code_of, rows, context)};
+  rows.items.cells = join_cells(labels.release(), codes, code_of, rows.count, context);
+  return column_of;
 }
 
 }  // namespace tallyset::reading

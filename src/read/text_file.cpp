@@ -31,7 +31,7 @@ struct BinaryFormat {
 constexpr std::array<BinaryFormat, 8> kBinaryFormats{{
     {"PAR1\x15", "a Parquet file", "pyarrow.parquet.read_table(path)"},
     {"ARROW1\0"sv, "an Arrow file", "pyarrow.feather.read_table(path)"},
-    {"PK\x03\x04", "an Excel workbook or a zip archive", "pandas.read_excel(path)"},
+    {"PK\x03\x04", "an Excel workbook or a zip archive", "path"},
     {"\xD0\xCF\x11\xE0", "an Excel workbook", "pandas.read_excel(path)"},
     {"SQLite format 3\0"sv, "an SQLite database", "pandas.read_sql(query, connection)"},
     {"\x93NUMPY", "a NumPy file", "numpy.load(path)"},
@@ -200,6 +200,29 @@ Lines TextFile::read_lines(Cursor from, std::uint64_t size, Buffer<char>& buffer
   const Lines lines = copy_lines(from.offset, load(from, size), true, buffer);
   check(lines, from);
   return lines;
+}
+
+std::optional<TextFile::Beginning> TextFile::read_again() {
+  constexpr std::uint64_t kLargestWhole = std::uint64_t{64} << 20U;
+  constexpr std::uint64_t kFirstLines = std::uint64_t{4} << 20U;
+  if (input_->start() > start_.offset) return std::nullopt;
+  const std::uint64_t most = std::min<std::uint64_t>(kLargestWhole, context_.memory_left() / 8);
+  input_->load(start_.offset, most);
+  Beginning beginning{.whole = input_->complete() && input_->end() <= std::max(most, kFirstLines)};
+  std::string& text = beginning.text;
+  text.resize((beginning.whole ? input_->end() : std::min(input_->end(), kFirstLines)) -
+              start_.offset);
+  input_->copy(start_.offset, text);
+  if (beginning.whole) return beginning;
+  // A line end after an even number of quotes is nearly always the end of a row.
+  std::size_t end = text.find_last_of("\r\n");
+  bool quoted = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    quoted ^= text[at] == '"';
+    if (text[at] == '\n' && !quoted && at > text.size() / 2) end = at;
+  }
+  text.resize(std::min(end, text.size()));
+  return beginning;
 }
 
 Message TextFile::at_line(std::uint64_t line, const Message& message) const {

@@ -66,6 +66,14 @@ class TextFile {
   /// Loads, copies and checks the lines that start within `size` bytes of `from`.
   Lines read_lines(Cursor from, std::uint64_t size, Buffer<char>& buffer);
 
+  struct Beginning {
+    std::string text;
+    bool whole = true;
+  };
+  /// The text again, to try other options on: all of it, or the first lines of a large file.
+  /// Nothing if it is a stream whose start has gone by.
+  std::optional<Beginning> read_again();
+
   /// "orders.csv, line 7: " and the message.
   [[nodiscard]] Message at_line(std::uint64_t line, const Message& message) const;
 

@@ -140,7 +140,7 @@ def test_prose_of_several_lines_is_one_field(tallyset):
             b"order;product;n\n1;a;2,5\n1;b;1\n2;a;3\n3;b;-0,5\n",
             (*LONG, "--where", "n>0", "--decimal-comma"),
         ),
-        (b"Sales\na b\na caf\xe9\n", ("--skip-lines", 1, "--separator", " ", "--encoding", "l1")),
+        (b"Sales\na b c\na caf\xe9\n", ("--skip-lines", 1, "--separator", " ", "--encoding", "l1")),
         (b"1,a\n1,b\n2,a\nx\n", ("--no-header", "--id", 1, "--item", 2, "--skip-bad-rows")),
     ],
 )
@@ -148,4 +148,4 @@ def test_an_index_reads_its_data_as_it_did_before(tallyset, content, arguments):
     path = tallyset.write("data", content)
     tallyset("index", path, *arguments, "-c", 2, "-o", "data.tally")
     (answer,) = tallyset.records("query", "data.tally", "a & b", "--data", path)
-    assert answer["count"] == 1
+    assert (answer["lower"], answer["upper"]) == (1, 1)

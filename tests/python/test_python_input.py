@@ -129,11 +129,10 @@ def test_matrices_of_several_blocks(shape, order):
         assert ts.basket_ids(data, [column]) == np.flatnonzero(cells[:, column]).tolist()
 
 
-def test_a_matrix_with_one_stray_value_is_not_one_hot():
+def test_a_quantity_in_a_one_hot_matrix_is_present():
     cells = np.zeros((100, 200), np.uint8)
     cells[50, 100] = 2
-    with pytest.raises(ts.DataError, match="2"):
-        ts.read(cells, layout="onehot")
+    assert ts.read(cells, layout="onehot").item_counts() == {100: 1}
 
 
 def test_sparse_zeros_that_are_stored_are_absent():

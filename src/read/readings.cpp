@@ -1,0 +1,374 @@
+#include "read/readings.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "base/text.hpp"
+#include "read/cell_meaning.hpp"
+#include "read/columns.hpp"
+#include "read/lists.hpp"
+#include "read/read_options.hpp"
+
+namespace tallyset::reading {
+namespace {
+
+using Uses = std::vector<OptionUse>;
+using Words = std::initializer_list<std::string_view>;
+
+/// Fewer rows than this fit a pattern by chance.
+constexpr std::size_t kFewRows = 5;
+constexpr std::string_view kAllItems = "a basket in every row, whose cells are the items";
+
+Uses operator+(Uses uses, const Uses& more) {
+  uses.insert(uses.end(), more.begin(), more.end());
+  return uses;
+}
+
+/// The column's values that are not blank, each once.
+std::vector<std::string_view> distinct_values(SampleRows rows, std::size_t column) {
+  std::set<std::string_view> values;
+  for (const SampleRow& row : rows) values.insert(row.cell(column));
+  values.erase("");
+  return {values.begin(), values.end()};
+}
+
+/// Whether each row has a value of its own there.
+bool is_key(SampleRows rows, std::size_t column) {
+  return distinct_values(rows, column).size() == rows.size();
+}
+
+/// The column, among the first three, that says in each row how many cells follow it.
+std::optional<std::size_t> size_column(SampleRows rows) {
+  for (std::size_t column = 0; column < 3 && rows.size() >= kFewRows; ++column) {
+    const auto counts_rest = [&](const SampleRow& row) {
+      const std::optional<std::int64_t> size = plain_integer(row.cell(column));
+      return size && std::cmp_equal(*size, row.filled - column - 1);
+    };
+    if (std::ranges::all_of(rows, counts_rest) && distinct_values(rows, column).size() > 1)
+      return column;
+  }
+  return std::nullopt;
+}
+
+/// Whether the first column goes up by 1 from row to row.
+bool counts_rows(SampleRows rows) {
+  const auto breaks = [](const SampleRow& above, const SampleRow& row) {
+    const std::optional<std::int64_t> last = plain_integer(above.cell(0));
+    const std::optional<std::int64_t> next = plain_integer(row.cell(0));
+    return !last || !next || *next <= *last || *next - 1 != *last;
+  };
+  return rows.size() >= kFewRows && std::ranges::adjacent_find(rows, breaks) == rows.end();
+}
+
+/// The items of baskets turn up in several columns. An id, a date or a size keeps to its own.
+struct Sharing {
+  /// Most cells of the other columns hold a value that another column holds too.
+  bool like_baskets = false;
+  /// The columns that every row fills with values that no other column has, or that count.
+  std::vector<std::size_t> apart;
+};
+
+Sharing find_sharing(SampleRows rows) {
+  std::map<std::string_view, std::size_t> home;
+  std::size_t width = 0;
+  for (const SampleRow& row : rows) {
+    width = std::max(width, row.extent);
+    for (std::size_t column = 0; column < row.extent; ++column) {
+      std::size_t& place = home.try_emplace(row.cells[column], column).first->second;
+      if (place != column) place = kUnlimited;
+    }
+  }
+  const std::size_t counting = size_column(rows).value_or(counts_rows(rows) ? 0 : kUnlimited) + 1;
+  Sharing sharing;
+  std::size_t cells = 0;
+  std::size_t shared = 0;
+  for (std::size_t column = 0; column < width; ++column) {
+    std::size_t filled = 0;
+    std::size_t roaming = 0;
+    for (const SampleRow& row : rows) {
+      if (row.cell(column).empty()) continue;
+      ++filled;
+      roaming += home[row.cells[column]] == kUnlimited ? 1 : 0;
+    }
+    if (column < counting || (filled == rows.size() && roaming == 0)) {
+      sharing.apart.push_back(column);
+    } else {
+      cells += filled;
+      shared += roaming;
+    }
+  }
+  const auto other_size = [&](const SampleRow& row) { return row.filled != rows[0].filled; };
+  sharing.like_baskets = shared * 4 > cells && std::ranges::any_of(rows, other_size);
+  return sharing;
+}
+
+/// Suggests readings of one table.
+class Guide {
+ public:
+  Guide(const TableSample& table, const ReadOptions& options) : table_(table), body_(table.body()) {
+    for (std::size_t column = 0; column < table.rows[0].extent; ++column) {
+      names_.push_back(table.has_header ? std::string(table.rows[0].cells[column])
+                                        : std::to_string(column + 1));
+    }
+    columns_ = item_columns(names_, options);
+    if (!table.has_header) header_ = {{"no-header"}};
+    if (options.weight) return;
+    for (const std::size_t column : columns_) {
+      const std::string word = fold_case(names_[column]);
+      const bool counts = word == "n" || word == "count" || word == "times" || word == "weight" ||
+                          word == "baskets" || word.starts_with("freq");
+      if (counts && std::ranges::all_of(distinct_values(body_, column), reads_as_integer))
+        weight_ = column;
+    }
+  }
+
+  std::vector<Reading> all_readings() && {
+    offer_one_hot();
+    offer_lists();
+    if (const Sharing sharing = find_sharing(body_); sharing.like_baskets)
+      readings_.push_back(baskets_without(sharing.apart));
+    // A column of a few values, with no telling name, is more likely a category than an id.
+    const std::size_t ids = distinct_values(body_, id_column()).size();
+    const bool likely_long = named_like(kIdWords, kUnlimited) || ids * ids > body_.size();
+    if (likely_long) offer_long();
+    offer("a table of categories, whose items are column=value",
+          header_ + Uses{{"layout", "table"}});
+    if (!likely_long) offer_long();
+    if (table_.has_header) readings_.push_back(baskets_without({}));
+    readings_.push_back({std::string(kAllItems), {{"layout", "baskets"}}});
+    return std::move(readings_);
+  }
+
+  [[nodiscard]] Reading baskets_without(std::span<const std::size_t> columns) const {
+    const auto named = [&](std::size_t column) {
+      return column < names_.size() && !names_[column].empty();
+    };
+    const bool in_file = table_.header_lines != 0;
+    const bool by_name =
+        !in_file || (table_.has_header && !columns.empty() && std::ranges::all_of(columns, named));
+    Reading reading{"a basket in each row", table_.needed + Uses{{"layout", "baskets"}}};
+    if (table_.has_header && in_file) reading.meaning += " below the header";
+    if (table_.has_header && !by_name)
+      reading.options.push_back({"skip-lines", std::to_string(table_.header_lines)});
+    if (columns.empty()) return reading;
+    reading.meaning += ", without the columns that hold no items";
+    if (!by_name) reading.options.push_back({"no-header"});
+    for (const std::size_t column : columns) {
+      if (!by_name || named(column))
+        reading.options.push_back(
+            {"ignore", by_name ? names_[column] : std::to_string(column + 1)});
+    }
+    return reading;
+  }
+
+ private:
+  /// Offers the reading with the column that may be a weight, and without.
+  void offer(const std::string& meaning, const Uses& uses) {
+    if (weight_) {
+      Uses weighed = uses + Uses{{"weight", names_[*weight_]}};
+      std::erase(weighed, OptionUse{"ignore", names_[*weight_]});
+      readings_.push_back({meaning + ", with a count of such baskets", weighed});
+    }
+    readings_.push_back({meaning, uses});
+  }
+
+  void offer_one_hot() {
+    Uses ignored;
+    bool quantities = false;
+    for (const std::size_t column : columns_) {
+      std::size_t absent = 0;
+      std::size_t numbers = 0;
+      std::size_t others = 0;
+      for (const SampleRow& row : body_) {
+        const std::optional<bool> flag = parse_flag(row.cell(column));
+        const std::optional<double> number = flag ? std::nullopt : parse_number(row.cell(column));
+        absent += flag == false || number == 0 ? 1 : 0;
+        numbers += number > 0 ? 1 : 0;
+        others += !flag && !(number >= 0) ? 1 : 0;
+      }
+      // A column of numbers that is never absent holds ids or totals.
+      if (others * 5 > body_.size() || (numbers != 0 && absent == 0) ||
+          (numbers != 0 && column == 0 && counts_rows(body_))) {
+        ignored.push_back({"ignore", names_[column]});
+      } else {
+        quantities |= numbers != 0;
+      }
+    }
+    const std::size_t items = columns_.size() - ignored.size();
+    if (items < std::max<std::size_t>(2, ignored.size()) || (quantities && !table_.has_header))
+      return;
+    offer("a column for each item, which is present or absent",
+          header_ + Uses{{"layout", "onehot"}} + ignored);
+  }
+
+  void offer_lists() {
+    const std::size_t id = id_column();
+    for (const std::size_t column : columns_) {
+      const bool grouped = named_like(kIdWords, column) == id && !is_key(body_, id);
+      const auto separator = find_list_separator(distinct_values(body_, column), !grouped);
+      if (!separator) continue;
+      const Uses lists{{"item", names_[column]}, {"split", separator_word(*separator)}};
+      if (grouped)
+        offer("a list of items in each row, joined by id", Uses{{"id", names_[id]}} + lists);
+      offer("a list of items in each row", header_ + lists);
+    }
+  }
+
+  void offer_long() {
+    if (columns_.size() < 2) return;
+    const std::size_t id = id_column();
+    const std::size_t item =
+        named_like({"item", "product", "sku", "stock", "article", "description", "goods"}, id)
+            .value_or(columns_[columns_[0] == id ? 1 : 0]);
+    const std::string meaning = "a row for each basket and item (check the columns)";
+    const Uses ids = header_ + Uses{{"id", names_[id]}};
+    // Without an order number, what one customer buys in one day is a basket.
+    const std::optional<std::size_t> day = named_like({"date", "day"}, item);
+    if (!named_like(kIdWords, kUnlimited) && day && day != id)
+      readings_.push_back({meaning, ids + Uses{{"id", names_[*day]}, {"item", names_[item]}}});
+    readings_.push_back({meaning, ids + Uses{{"item", names_[item]}}});
+  }
+
+  [[nodiscard]] std::size_t id_column() const {
+    const auto person = named_like({"customer", "member", "user", "client"}, kUnlimited);
+    return named_like(kIdWords, kUnlimited)
+        .value_or(person.value_or(columns_.empty() ? 0 : columns_[0]));
+  }
+
+  /// The column whose name holds the earliest of `words`, other than `taken`.
+  [[nodiscard]] std::optional<std::size_t> named_like(std::span<const std::string_view> words,
+                                                      std::size_t taken) const {
+    for (const std::string_view word : words) {
+      for (const std::size_t column : columns_) {
+        if (column != taken && fold_case(names_[column]).find(word) != std::string::npos)
+          return column;
+      }
+    }
+    return std::nullopt;
+  }
+  [[nodiscard]] std::optional<std::size_t> named_like(Words words, std::size_t taken) const {
+    return named_like(std::span(words.begin(), words.size()), taken);
+  }
+
+  static constexpr std::array<std::string_view, 7> kIdWords{
+      "invoice", "order", "transaction", "basket", "receipt", "session", "bill"};
+
+  const TableSample& table_;
+  SampleRows body_;
+  std::vector<std::string> names_;
+  /// Those that the options leave free.
+  std::vector<std::size_t> columns_;
+  std::optional<std::size_t> weight_;
+  /// Says that there is no header, if there is none.
+  Uses header_;
+  std::vector<Reading> readings_;
+};
+
+/// Whether rows of one width are more likely an id and an item than baskets of one size.
+bool may_be_long(SampleRows rows, std::size_t width) {
+  const std::vector<std::string_view> ids = distinct_values(rows, 0);
+  if (rows.size() < 2 * kFewRows || ids.size() < 4 || ids.size() == rows.size()) return false;
+  std::size_t runs = 0;
+  bool rising = true;
+  bool ids_roam = false;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const SampleRow& cells = rows[row];
+    runs += row == 0 || cells.cell(0) != rows[row - 1].cell(0) ? 1 : 0;
+    for (std::size_t column = 1; column < width; ++column) {
+      rising &= plain_integer(cells.cell(column - 1)) < plain_integer(cells.cell(column));
+      ids_roam |= std::ranges::binary_search(ids, cells.cell(column));
+    }
+  }
+  // Sorted baskets have runs in their first column too, but rise, and share it with the others.
+  if (runs == ids.size()) return !(rising && ids_roam);
+  const std::size_t items = distinct_values(rows, 1).size();
+  return rows.size() >= 4 * kFewRows && !(rising && ids_roam) &&
+         (ids.size() >= 2 * items || (width == 2 && (items >= 2 * ids.size() || !ids_roam)));
+}
+
+}  // namespace
+
+void doubt_layout(const TableSample& table, const ReadOptions& options) {
+  const SampleRow& first = table.rows[0];
+  const std::vector<std::string> cells(
+      first.cells.begin(), first.cells.begin() + static_cast<std::ptrdiff_t>(first.extent));
+  throw Doubt(compose("{} has {} and can be read in several ways. {} {}. Choose the layout:",
+                      table.subject, count_of(cells.size(), "column"),
+                      table.has_header ? "The columns are" : "Its first row is", list_names(cells)),
+              Guide(table, options).all_readings());
+}
+
+void check_for_leading_numbers(const TableSample& table) {
+  const SampleRows rows = table.body();
+  if (rows.size() < kFewRows) return;
+  const auto numbered = [](const SampleRow& row) {
+    return std::ranges::any_of(row.cell(0), is_digit);
+  };
+  const bool sized = size_column(rows).has_value();
+  if (!sized && !(std::ranges::all_of(rows, numbered) && is_key(rows, 0))) return;
+  Sharing sharing = find_sharing(rows);
+  if (sharing.apart.empty() || sharing.apart[0] != 0 || !(sized || sharing.like_baskets)) return;
+  // Among integer items, a few rising first ones prove nothing.
+  if (!sized && reads_as_integer(rows[0].cell(1)) &&
+      !(counts_rows(rows) && rows.size() >= 4 * kFewRows))
+    return;
+  while (sharing.apart.back() + 1 != sharing.apart.size()) sharing.apart.pop_back();
+  throw Doubt(compose("each row of {} seems to begin with {}, which is no item. Choose one:",
+                      table.subject, sized ? "its size" : "an id"),
+              {Guide(table, {}).baskets_without(sharing.apart),
+               {std::string(kAllItems), {{"layout", "baskets"}}}});
+}
+
+void check_for_id_columns(const TableSample& table) {
+  constexpr std::size_t kMostColumns = 5;
+  const SampleRows rows = table.body();
+  const std::size_t width = table.rows[0].filled;
+  const auto other_width = [&](const SampleRow& row) { return row.filled != width; };
+  if (width < 2 || width > kMostColumns || std::ranges::any_of(rows, other_width) ||
+      !may_be_long(rows, width)) {
+    return;
+  }
+  const std::string meaning = "a row for each basket and item (check the columns)";
+  const Uses first_id = table.needed + Uses{{"no-header"}, {"id", "1"}};
+  const Reading two_ids{meaning, first_id + Uses{{"id", "2"}, {"item", "3"}}};
+  std::vector<Reading> readings;
+  for (std::size_t column = 2; column <= width; ++column)
+    readings.push_back({meaning, first_id + Uses{{"item", std::to_string(column)}}});
+  // A customer's rows may be cut further by a visit, which repeats from row to row as no item does.
+  const auto same_visit = [](const SampleRow& above, const SampleRow& row) {
+    return above.cell(0) == row.cell(0) && above.cell(1) == row.cell(1);
+  };
+  if (width > 2 && std::ranges::adjacent_find(rows, same_visit) != rows.end())
+    readings.insert(readings.begin(), two_ids);
+  readings.push_back({std::string(kAllItems), {{"layout", "baskets"}}});
+  throw Doubt(
+      compose("every row of {} has {} integers, and the first may be an id. Choose the layout:",
+              table.subject, width),
+      std::move(readings));
+}
+
+void check_for_lists(const std::string& subject, const std::string& name, const CodedColumn& items,
+                     bool single, const ReadOptions& options) {
+  constexpr std::size_t kRowsSeen = 500;
+  if (options.split || !items.offsets.empty()) return;
+  const std::size_t rows = std::min(items.codes.size(), kRowsSeen);
+  std::set<std::string_view> cells;
+  for (const Code code : std::span(items.codes).first(rows)) {
+    if (code != kNoValue) cells.insert(items.values[code]);
+  }
+  const std::vector<std::string_view> values(cells.begin(), cells.end());
+  const std::optional<char> separator = find_list_separator(values, single);
+  if (!separator) return;
+  const auto example = std::ranges::find_if(values, [&](std::string_view cell) {
+    return cell.find(*separator) != std::string_view::npos;
+  });
+  throw Doubt(compose("the cells of {} in {} look like lists, such as {}. Choose one:", quote(name),
+                      subject, quote(example == values.end() ? values[0] : *example)),
+              {{"each cell is a list of items", {{"split", separator_word(*separator)}}},
+               {"each cell is one item", {{"split", "none"}}}});
+}
+
+}  // namespace tallyset::reading
