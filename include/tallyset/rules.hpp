@@ -127,6 +127,8 @@ struct RuleStats {
   bool found_all = true;
   /// The rules that beat independent items, but that basket size explains. 0 unless `found_all`.
   Count only_by_size = 0;
+  /// The items of `then_any` that are in the head of no rule.
+  std::size_t heads_without_rules = 0;
   std::vector<PhaseStats> phases;
 };
 

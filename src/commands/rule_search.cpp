@@ -26,12 +26,7 @@ void add_rule_options(OptionTable& table, RuleOptions& options, bool* by_value) 
       .one_of("redundant insignificant covered derivable none");
   add_share_option(table, "alpha", options.alpha,
                    "For tested rules, the accepted chance of even one false rule. Default: 0.05.");
-  table
-      .add(
-          "chance", "NAME", options.chance, parse_chance,
-          "What a tested rule must beat: sizes (the default) allows for large baskets holding more "
-          "of everything, and independent (the default for a table) does not.")
-      .one_of("sizes independent");
+  add_chance_option(table, options.chance);
   table
       .add_row("by", "MEASURE",
                "Rank by count, confidence, lift, any of the {@measures}, or value with {@value}. "

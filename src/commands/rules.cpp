@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "analyses/chance/nearer.hpp"
 #include "base/frames.hpp"
 #include "base/text.hpp"
 #include "commands/checking.hpp"
@@ -39,6 +40,9 @@ void add_hints(Run& run, const RuleStats& stats) {
     run.hint(compose(
         "no rule that beats chance is right half of the time, so these have no {@min-confidence}"));
   }
+  if (stats.heads_without_rules > 0 && stats.found > 0) {
+    run.hint(compose("{} of {@then-any} got no rule", count_of(stats.heads_without_rules, "item")));
+  }
   if (stats.only_by_size > 0) {
     run.hint(compose("only basket size explains {}; {@chance=independent} lets those through",
                      count_of(stats.only_by_size, "more rule")));
@@ -63,11 +67,11 @@ void explain_for_people(Frame& rules) {
     return std::ranges::find(columns, name, &Column::name);
   };
   if (rules.find("expected") == nullptr) return;
+  keep_nearer_expectation(rules);
   Buffer<double> expected = rules.get<Buffer<double>>("expected");
   if (rules.find("expected_for_size") != nullptr) {
     Buffer<double> ratios(expected.size());
     for (std::size_t row = 0; row < expected.size(); ++row) {
-      expected[row] = std::max(expected[row], rules.get<Buffer<double>>("expected_for_size")[row]);
       ratios[row] = static_cast<double>(rules.get<Buffer<Count>>("count")[row]) / expected[row];
     }
     columns.erase(place_of("expected_for_size"));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -154,7 +155,12 @@ RuleStats run_plan(const Source& source, const RulePlan& plan, const FrameSink& 
   }
   const RuleSearch search{source, plan, alphabet, test ? &*test : nullptr, context};
   FrameJoiner out(sink, context);
+  std::set<Item> heads_left(plan.then_any.begin(), plan.then_any.end());
   const auto send = [&](Frame frame) {
+    for (const char* const side : {"then", "then_not"}) {
+      if (heads_left.empty()) break;
+      for (const Item item : frame.get<ItemLists>(side).items) heads_left.erase(item);
+    }
     stats.listed += frame.size();
     out.add(std::move(frame));
   };
@@ -172,6 +178,7 @@ RuleStats run_plan(const Source& source, const RulePlan& plan, const FrameSink& 
     }
   }
   out.finish(rule_frame({}, {}, {}, search));
+  stats.heads_without_rules = heads_left.size();
   if (!stats.found_all) {
     stats.found = stats.listed;
     stats.only_by_size = 0;
