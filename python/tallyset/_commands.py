@@ -432,8 +432,8 @@ def recommend(
             baskets that better rules cover), derivable (follows from the counts of subsets) or
             none. Default: redundant, but covered for rules with no threshold.
         alpha: For tested rules, the accepted chance of even one false rule. Default: 0.05.
-        chance: What a tested rule must beat: sizes (the default) allows for large baskets holding
-            more of everything, and independent (the default for a table) does not.
+        chance: What a finding must beat. sizes (the default) allows for large baskets holding more
+            of everything. independent (the default for the table layout) does not.
         by: Rank by score (the default on data with no threshold), or by each item's best rule: its
             confidence (the default otherwise), its lift or any of the measures=.
         measures: Columns to add, joined by commas: if_count, then_count, if_support, then_support,
@@ -560,8 +560,8 @@ def rules(
             baskets that better rules cover), derivable (follows from the counts of subsets) or
             none. Default: redundant, but covered for rules with no threshold.
         alpha: For tested rules, the accepted chance of even one false rule. Default: 0.05.
-        chance: What a tested rule must beat: sizes (the default) allows for large baskets holding
-            more of everything, and independent (the default for a table) does not.
+        chance: What a finding must beat. sizes (the default) allows for large baskets holding more
+            of everything. independent (the default for the table layout) does not.
         by: Rank by count, confidence, lift, any of the measures=, or value with value=. Default:
             chi2 with no threshold, and otherwise count.
         measures: Columns to add, joined by commas: if_count, then_count, if_support, then_support,

@@ -29,11 +29,21 @@ class ReadOptions(TypedDict, total=False):
         each item) or table (column=value). Default: inferred where only one fits.
     id: The column that says which basket a row belongs to. Repeatable.
     item: The column of items, with id=.
+    split: The item= cell, or without one each line, is a list with this between its items; none if
+        it only looks like one.
     ignore: Take no items from it. Repeatable.
-    where: Keep the rows that pass, such as 'Quantity>0'; also = != < <= >=. Repeatable.
+    where: Keep the rows that pass, such as 'Quantity>0'; also = != < <= >=, and 'Country in
+        France,Spain'. Repeatable.
     bins: Quantile ranges for a table's many-valued numbers; 0 for none. Default: 4.
     ignore_case: Merge labels that differ only in case.
     decimal_comma: Read 2,5 as a number.
+    weight: The basket counts this many times.
+    value: What an item is worth: a column, or a product such as 'Quantity*UnitPrice'.
+    tag: Add the item COLUMN=value for each row; a condition adds CONDITION=yes or CONDITION=no.
+        Repeatable.
+    name: Show each item under its most frequent name there.
+    lookup: A table with a row for each item, whose columns name=, tag=, where= and value= may use.
+    max_basket: Leave out the baskets of more than N items.
     keep_empty: Count a blank line as an empty basket.
     separator: A character, or comma, semicolon, tab, pipe or space. Default: inferred.
     encoding: Such as windows-1252 or utf-16. Default: UTF-8.
@@ -41,17 +51,27 @@ class ReadOptions(TypedDict, total=False):
     no_header: The first row is data; the columns are called 1, 2, 3...
     skip_bad_rows: Leave out rows that have more or fewer fields than the header.
     multiline: Accept a quoted field whose lines look like rows of their own.
+    check_where: Keep back the baskets in which a row passes, such as 'Date>=2024-09-01', and check
+        on them.
+    check_share: Keep back a random share of the baskets, such as 20%, and check on them.
     labels: The names of a matrix's columns. The default is their positions.
     """
 
     layout: Literal["baskets", "long", "onehot", "table"] | None
     id: Labels | None
     item: Label | None
+    split: str | None
     ignore: Labels | None
     where: str | Iterable[str] | None
     bins: int | None
     ignore_case: bool
     decimal_comma: bool
+    weight: Label | None
+    value: str | None
+    tag: Labels | None
+    name: Label | None
+    lookup: FilePath | None
+    max_basket: int | None
     keep_empty: bool
     separator: str | None
     encoding: str | None
@@ -59,6 +79,8 @@ class ReadOptions(TypedDict, total=False):
     no_header: bool
     skip_bad_rows: bool
     multiline: bool
+    check_where: str | Iterable[str] | None
+    check_share: Share | None
     labels: Labels | None
 
 
