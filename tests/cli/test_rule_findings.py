@@ -35,7 +35,9 @@ def plants(tallyset):
     """Three smells mean poison, the last of them rare. One more column says nearly the same."""
     chance = random.Random(0)
     lines = ["kind,smell,cap,stem,soil,ring"]
-    for smell in chance.choices(["none", "nut", "foul", "fish", "must"], [40, 20, 30, 9, 1], k=4000):
+    for smell in chance.choices(
+        ["none", "nut", "foul", "fish", "must"], [40, 20, 30, 9, 1], k=4000
+    ):
         kind = "safe" if smell in ("none", "nut") else "poison"
         cap = kind[0] if chance.random() < 0.9 else chance.choice("sp")
         lines.append(",".join([kind, smell, cap, *chance.choices("abc", k=3)]))
@@ -163,7 +165,9 @@ def test_a_row_for_people_has_the_count_chance_and_their_ratio(tallyset):
     heading, row = tallyset("rules", SHOP, "--top", 1, "--format", "table").lines
     shown = dict(zip(heading.split()[::-1], row.split()[::-1], strict=False))
     assert float(shown["expected"]) == pytest.approx(rule["expected_for_size"], rel=1e-3)
-    assert float(shown["ratio"]) == pytest.approx(rule["count"] / float(shown["expected"]), rel=1e-3)
+    assert float(shown["ratio"]) == pytest.approx(
+        rule["count"] / float(shown["expected"]), rel=1e-3
+    )
 
 
 def test_the_best_rules_need_no_threshold(tallyset):
@@ -221,5 +225,8 @@ def test_rules_rank_by_value(tallyset, orders):
     each = tallyset.records(
         *valued, "--by", "value", "--top", 1, "--then-any", "cup", "--then-any", "ring"
     )
-    assert [(rule["if"], rule["then"]) for rule in each] == [(["gold"], ["ring"]), (["tea"], ["cup"])]
+    assert [(rule["if"], rule["then"]) for rule in each] == [
+        (["gold"], ["ring"]),
+        (["tea"], ["cup"]),
+    ]
     assert "--value" in tallyset(*orders, "--by", "value", status=2).err
