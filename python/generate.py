@@ -82,8 +82,48 @@ PYTHON_ONLY = {
     ),
     "output": ("path", "A file to save the result to."),
 }
-LABELS = {"keyword": "labels", "type": "label", "repeatable": True}
-LABELS |= {"help": "The names of a matrix's columns. The default is their positions."}
+PYTHON_READ_OPTIONS = [
+    {"keyword": keyword, "type": "label", "repeatable": True, "help": text}
+    for keyword, text in {
+        "labels": "The names of a matrix's columns. The default is their positions.",
+        "sheet": "A workbook's sheet, by name or from 0, or a list of them. The default is the "
+        "only one that has data.",
+    }.items()
+]
+
+# Spark's own parameters, which go before and after a command's, each with its help.
+SPARK_INPUT = {
+    "items_col: str": 'A column of arrays; the default is "items". Null arrays are dropped.',
+    "id: str | Sequence[str]": "In place of items_col, the columns that identify a basket.",
+    "item: str": "The column of items, with id=.",
+    "weight: str": "A column that says how many times each basket counts.",
+}
+SPARK_GROUPS = {
+    "by: str | Sequence[str]": "Columns whose groups are each mined on their own, and which then "
+    "lead the result. min_support is a share of the group, which must fit in an executor's memory."
+}
+SPARK_JOB = {
+    'route: Route = "auto"': '"distributed" counts on the executors, "local" brings the baskets to '
+    'the driver, and "auto" does that for up to ten million baskets and items together.',
+    "partitions: int": "Spreads the baskets over so many partitions first.",
+    "quiet: bool = False": "Does not print the route to standard error.",
+}
+# For each of Spark's commands: its result, its summary, its first parameters, and the options that
+# have no meaning there.
+SPARK = {
+    "mine": (
+        "DataFrame",
+        "Lists itemsets, in the columns items, count and support.",
+        SPARK_INPUT | SPARK_GROUPS,
+        {"by", "cells", "count", "sort", "batch_size"},
+    ),
+    "index": (
+        "Index",
+        "Builds the index that `tallyset.index` would from the same baskets, byte for byte.",
+        SPARK_INPUT,
+        {"top", "min_size", "with_"},
+    ),
+}
 
 
 def name_of(parameter: str) -> str:
@@ -212,7 +252,8 @@ class Options(InputOptions, total=False):
     """
 
     data: Input'''
-    rows = [*reading, LABELS]
+    reading = [row | {"type": "data"} if row["keyword"] == "lookup" else row for row in reading]
+    rows = [*reading, *PYTHON_READ_OPTIONS]
     read = typed_dict("ReadOptions", ["How data is read.\n", *entries(rows, 4)], rows)
     types = [command.keyword_types() for command in commands if command.keywords]
     return "\n\n\n".join([head, read, shared, *types]) + "\n"
@@ -238,6 +279,47 @@ from tallyset._source import Index'''
     return "\n\n\n".join([head, *(command.function() for command in commands)]) + "\n"
 
 
+def spark_function(command: Command) -> str:
+    result, summary, first, left_out = SPARK[command.name]
+    shared = {
+        f"{row['keyword']}: {type_of(row)} = {False if row['type'] == 'flag' else None}": row[
+            "help"
+        ]
+        for row in command.keywords
+        if row["keyword"] not in left_out
+    }
+    helps = first | shared | SPARK_JOB
+    parameters = [one if "=" in one else f"{one} | None = None" for one in helps]
+    rows = [{"keyword": name_of(one), "help": text} for one, text in helps.items()]
+    lines = [
+        signature(command.name, ["frame: DataFrame", "*", *parameters], result),
+        f'    """{summary}\n',
+        "    Args:",
+        *entries(
+            [{"keyword": "frame", "help": "The baskets, or their items a row each."}, *rows], 8
+        ),
+        '    """',
+        f"    return _run.{command.name}(**locals())",
+    ]
+    return "\n".join(lines)
+
+
+def spark_module(commands: list[Command]) -> str:
+    head = f'''"""The commands for a Spark DataFrame.\n\n{NOTICE}\n"""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pyspark.sql import DataFrame
+
+from tallyset import Index
+from tallyset._options import Depth, FilePath, Labels, Share
+from tallyset.spark import _run
+from tallyset.spark._cluster import Route'''
+    functions = [spark_function(command) for command in commands if command.name in SPARK]
+    return "\n\n\n".join([head, *functions]) + "\n"
+
+
 def generated() -> dict[str, str]:
     """The text of each generated module, by its file's name."""
     reading = _core.describe_read_options()
@@ -246,6 +328,7 @@ def generated() -> dict[str, str]:
     return {
         "_keywords.py": keywords_module(commands, reading),
         "_commands.py": commands_module(commands),
+        "spark/_commands.py": spark_module(commands),
     }
 
 

@@ -11,6 +11,7 @@
 
 #include "tallyset/context.hpp"
 #include "tallyset/dictionary.hpp"
+#include "tallyset/size_classes.hpp"
 #include "tallyset/source.hpp"
 #include "tallyset/types.hpp"
 
@@ -89,6 +90,9 @@ struct ClusterData {
   std::function<std::vector<Slice>(const Request&)> count;
   /// The candidates in one request; 0 takes the default.
   std::size_t batch_size = 0;
+  /// Returns the sum of the partitions' tallies, with the holders of the items below this number.
+  /// It is called as `count` is. Without it, the source has no size classes.
+  std::function<SizeTally(std::size_t item_count)> tally;
 };
 
 /// A source that can be searched for every kind, and so indexed. It counts the non-derivable and

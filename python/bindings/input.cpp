@@ -3,6 +3,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -48,16 +49,6 @@ arrow::Calendar python_calendar() {
             const GilHeld held;
             return std::string(text_of(function("period_text")(metadata, ordinal)));
           }};
-}
-
-/// `like`, if given, is the source whose way of reading fills in what the arguments leave out.
-ReadOptions read_options(const nb::dict& values, const OpenedSource* like) {
-  ReadOptions options{.keep_ids = true};
-  OptionTable table;
-  add_read_options(table, options);
-  add_check_options(table, options);
-  table.take(arguments_of(table, values));
-  return like == nullptr ? options : with_settings(options, like->source->settings());
 }
 
 /// Takes its columns from a `tallyset._frames.Table`, which says what forms they come in.
@@ -141,6 +132,26 @@ class PythonTable final : public InputTable {
   std::size_t row_count_ = 0;
 };
 
+/// Returns `read(options, context)`, run without the GIL. `like`, if given, is the source whose way
+/// of reading fills in what the keywords leave out.
+template <typename Read>
+OpenedSource read_with(const nb::dict& keywords, const OpenedSource* like, const Job& job,
+                       const Read& read) {
+  ReadOptions options{.keep_ids = true};
+  OptionTable table;
+  add_read_options(table, options);
+  add_check_options(table, options);
+  table.take(arguments_of(table, keywords));
+  const nb::handle lookup = PyDict_GetItemString(keywords.ptr(), "lookup_table");
+  const bool is_other = like != nullptr && text_of(keywords["reuse"]) == "other data";
+  const Reuse reuse = is_other ? Reuse::kOtherData : Reuse::kSameData;
+  return job.run([&](Context& context) {
+    if (lookup.is_valid()) options.lookup_table = std::make_shared<PythonTable>(lookup, context);
+    return read(like == nullptr ? options : with_settings(options, like->source->settings(), reuse),
+                context);
+  });
+}
+
 OpenedSource opened_as(Layout layout, Dataset data) {
   return opened_data({std::make_shared<const Dataset>(std::move(data)), {.layout = layout}});
 }
@@ -159,29 +170,29 @@ Labels column_labels(nb::handle names) {
 
 OpenedSource read_paths(const nb::list& paths, const nb::dict& arguments, const OpenedSource* like,
                         const Job& job) {
-  const ReadOptions options = read_options(arguments, like);
   std::vector<std::string> names;
   for (const nb::handle path : paths) names.push_back(string_of(nb::cast<nb::bytes>(path)));
-  OpenedSource opened =
-      job.run([&](Context& context) { return open_source(names, options, context); });
-  if (!opened.read.data) require_settings(options, opened.source->settings());
-  return opened;
+  return read_with(arguments, like, job, [&](const ReadOptions& options, Context& context) {
+    OpenedSource opened = open_source(names, options, context);
+    if (!opened.read.data) require_settings(options, opened.source->settings());
+    return opened;
+  });
 }
 
-OpenedSource read_content(const nb::bytes& content, const nb::dict& arguments,
-                          const OpenedSource* like, const Job& job) {
-  const ReadOptions options = read_options(arguments, like);
+/// `name` stands for the content in messages.
+OpenedSource read_content(const nb::bytes& content, const nb::bytes& name,
+                          const nb::dict& arguments, const OpenedSource* like, const Job& job) {
   const std::string_view bytes(content.c_str(), content.size());
-  return job.run([&](Context& context) {
+  const std::string subject = string_of(name);
+  return read_with(arguments, like, job, [&](const ReadOptions& options, Context& context) {
     if (looks_like_index(bytes)) return OpenedSource{index_from_bytes(std::string(bytes), context)};
-    return opened_data(read_bytes(bytes, options, context));
+    return opened_data(read_bytes(bytes, options, context, subject));
   });
 }
 
 OpenedSource read_columns(nb::handle table, const nb::dict& arguments, const OpenedSource* like,
                           const Job& job) {
-  const ReadOptions options = read_options(arguments, like);
-  return job.run([&](Context& context) {
+  return read_with(arguments, like, job, [&](const ReadOptions& options, Context& context) {
     context.begin_phase("reading");
     return opened_data(read_table(PythonTable(table, context), options, context));
   });
@@ -250,7 +261,8 @@ void bind_input(nb::module_& module) {
                nb::arg("job"));
   };
   def_reader("read_paths", read_paths);
-  def_reader("read_content", read_content);
+  module.def("read_content", read_content, nb::arg("input"), nb::arg("name"), nb::arg("arguments"),
+             nb::arg("like").none(), nb::arg("job"));
   def_reader("read_columns", read_columns);
   module.def("read_baskets", read_baskets);
   module.def("read_one_hot", read_one_hot);

@@ -45,6 +45,26 @@ std::vector<DictionaryEntry> entries_of(const nb::list& labels, bool integers) {
   return entries;
 }
 
+/// The inverse of bytes_of.
+template <typename Values>
+Values values_of(const nb::bytes& bytes) {
+  Values values(bytes.size() / sizeof(typename Values::value_type));
+  if (!values.empty()) std::memcpy(values.data(), bytes.data(), values.size() * sizeof(values[0]));
+  return values;
+}
+
+/// A tally crosses as records of one kind, in which kNoItem stands for all baskets of a size.
+using TallyRecords = std::vector<SizeTally::Holders>;
+static_assert(sizeof(SizeTally::Holders) == 16, "as TALLY_RECORD in _tasks.py");
+
+TallyRecords tally_records(const Dataset& data, Context& context) {
+  SizeTally tally = tally_sizes(data.baskets(), data.weights(), data.dictionary(), context);
+  for (const auto& [size, count] : tally.baskets) {
+    tally.holders.push_back({cluster::kNoItem, size, count});
+  }
+  return std::move(tally.holders);
+}
+
 nb::dict pack_part(const OpenedSource& opened, const Job& job) {
   const Dataset& data = *opened.read.data;
   const auto [packed, sum] = job.run([&](Context& context) {
@@ -54,12 +74,14 @@ nb::dict pack_part(const OpenedSource& opened, const Job& job) {
   nb::list counts;
   for (const Count count : data.dictionary().counts()) counts.append(count);
   nb::dict part;
+  part["rows"] = data.row_count();
   part["baskets"] = data.basket_count();
   part["entries"] = data.baskets().items.size();
   part["fingerprint"] = static_cast<std::int64_t>(sum);
   part["labels"] = label_texts(data.dictionary());
   part["counts"] = counts;
   part["packed"] = bytes_of(packed);
+  part["tally"] = bytes_of(job.run([&](Context& context) { return tally_records(data, context); }));
   return part;
 }
 
@@ -68,9 +90,7 @@ class Gatherer {
  public:
   void add(const nb::bytes& packed, const nb::bytes& numbers, std::size_t min_size,
            const Job& job) {
-    Buffer<Item> aligned(numbers.size() / sizeof(Item));
-    if (!aligned.empty())
-      std::memcpy(aligned.data(), numbers.data(), aligned.size() * sizeof(Item));
+    const auto aligned = values_of<Buffer<Item>>(numbers);
     job.run([&, bytes = view_of(packed)](Context& context) {
       context.require_memory(bytes.size() * sizeof(Item), "the baskets");
       cluster::unpack_baskets(bytes, aligned, min_size, baskets_);
@@ -116,13 +136,34 @@ nb::list count_block(const nb::bytes& request, const nb::bytes& block, const Job
   return slices;
 }
 
-/// Calls `count(request, item_count, min_count)` from code that does not hold the GIL.
-auto remote_count(nb::handle count) {
-  const std::shared_ptr<PyObject> function(count.inc_ref().ptr(), [](PyObject* object) {
+/// A reference that may be copied and dropped without the GIL.
+std::shared_ptr<PyObject> shared(nb::handle object) {
+  return {object.inc_ref().ptr(), [](PyObject* held_object) {
+            const GilHeld held;
+            nb::handle(held_object).dec_ref();
+          }};
+}
+
+/// Calls `tally(item_count)` from code that does not hold the GIL.
+auto remote_tally(nb::handle tally) {
+  return [function = shared(tally)](std::size_t item_count) {
     const GilHeld held;
-    nb::handle(object).dec_ref();
-  });
-  return [function](const cluster::Request& request) {
+    SizeTally sum;
+    const auto bytes = nb::cast<nb::bytes>(nb::handle(function.get())(item_count));
+    for (const SizeTally::Holders& record : values_of<TallyRecords>(bytes)) {
+      if (record.item == cluster::kNoItem) {
+        sum.baskets.push_back({record.size, record.count});
+      } else {
+        sum.holders.push_back(record);
+      }
+    }
+    return sum;
+  };
+}
+
+/// Likewise `count(request, item_count, min_count)`.
+auto remote_count(nb::handle count) {
+  return [function = shared(count)](const cluster::Request& request) {
     const GilHeld held;
     const nb::object totals =
         nb::handle(function.get())(bytes_of(request.bytes), request.item_count, request.min_count);
@@ -137,11 +178,12 @@ auto remote_count(nb::handle count) {
 
 OpenedSource cluster_source(const nb::list& labels, bool integers, const nb::list& counts,
                             Count baskets, std::uint64_t fingerprint, const OpenedSource& like,
-                            nb::handle count, std::size_t batch_size) {
+                            nb::handle count, nb::handle tally, std::size_t batch_size) {
   std::vector<DictionaryEntry> entries = entries_of(labels, integers);
   for (std::size_t i = 0; i < entries.size(); ++i) entries[i].count = nb::cast<Count>(counts[i]);
   return {cluster::make_cluster_source({Dictionary(entries), baskets, fingerprint,
-                                        like.source->settings(), remote_count(count), batch_size})};
+                                        like.source->settings(), remote_count(count), batch_size,
+                                        remote_tally(tally)})};
 }
 
 /// Applies rules as Spark's model does: every item that some rule suggests, best first.

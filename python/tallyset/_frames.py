@@ -5,7 +5,7 @@ No library is imported here unless an object of it is already at hand.
 
 import functools
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -31,10 +31,21 @@ class Table:
     is_list: Callable[[int], bool]
     source_rows: list[int] | None = None
     """Where each row is in the source, if some of its rows are left out."""
+    index_names: Collection[str] = ()
+    """The columns in which pandas stored a frame's index."""
 
     def __post_init__(self) -> None:
         # The reader tries a column as one-hot before it codes it.
         self.column = functools.lru_cache(maxsize=1)(self.column)
+
+    def without(self, names: Collection[str]) -> "Table":
+        kept = [position for position, name in enumerate(self.names) if name not in names]
+        return Table(
+            [self.names[position] for position in kept],
+            self.rows,
+            lambda at: self.column(kept[at]),
+            lambda at: self.is_list(kept[at]),
+        )
 
 
 def is_instance(value: object, module: str, name: str) -> bool:
@@ -47,7 +58,7 @@ def is_native_number(dtype: Any) -> bool:
     return is_instance(dtype, "numpy", "dtype") and dtype.isnative and dtype.char in "?bBhHiIlLqQfd"
 
 
-def _holds_lists(cells: Any) -> bool:
+def holds_lists(cells: Any) -> bool:
     for cell in cells:
         if isinstance(cell, list | tuple | set | frozenset) or is_instance(
             cell, "numpy", "ndarray"
@@ -102,7 +113,7 @@ def _cells(column: Any) -> Any:
 def _is_list(cells: Any) -> bool:
     if isinstance(cells, ArrowColumn):
         return cells.is_list()
-    return isinstance(cells, list) and _holds_lists(cells)
+    return isinstance(cells, list) and holds_lists(cells)
 
 
 def of_cells(names: Sequence[Any], columns: Sequence[Any], rows: int) -> Table:
@@ -128,7 +139,7 @@ def of_pandas(frame: Any) -> Table:
     def is_list(position: int) -> bool:
         if hasattr(dtypes[position], "pyarrow_dtype"):
             return _is_list(_pandas_cells(frame.iloc[:, position]))
-        return dtypes[position] == "object" and _holds_lists(frame.iloc[:, position].to_numpy())
+        return dtypes[position] == "object" and holds_lists(frame.iloc[:, position].to_numpy())
 
     return Table(
         frame.columns.tolist(), len(frame), lambda at: _pandas_cells(frame.iloc[:, at]), is_list
@@ -145,16 +156,27 @@ def arrow_column(source: Any) -> ArrowColumn:
     return ArrowColumn.read(source.__arrow_c_stream__())
 
 
-def of_arrow(source: Any) -> Table:
+def stored_index_names(schema: Any) -> list[str]:
+    """Of a pyarrow schema that came from pandas."""
+    stored = (getattr(schema, "pandas_metadata", None) or {}).get("index_columns", ())
+    return [name for name in stored if isinstance(name, str)]
+
+
+def of_arrow(source: Any, may_be_text: bool = False) -> Table:
+    """A table, or a single column of lists, or of text that is to be split into lists."""
     whole = arrow_column(source)
-    if not whole.is_table() and not whole.is_list():
-        raise DataError("a single column must hold a list of items in each row; split its text")
-    if whole.is_list():
+    if not whole.is_table():
+        if not whole.is_list() and not may_be_text:
+            raise DataError(
+                'a single column must hold a list of items in each row, or text with split=","'
+            )
         return of_cells([whole.name() or "items"], [whole], len(whole))
     columns, nulls = whole.fields(), set(whole.null_rows())
     table = of_cells(
         [cells.name() or "items" for cells in columns], columns, len(whole) - len(nulls)
     )
+    if type(source).__module__.startswith("pyarrow"):
+        table.index_names = stored_index_names(getattr(source, "schema", None))
     if nulls:
         table.source_rows = [row for row in range(len(whole)) if row not in nulls]
     return table

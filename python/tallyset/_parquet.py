@@ -10,7 +10,7 @@ from typing import Any
 
 from tallyset._core import ArrowColumn
 from tallyset._errors import DataError
-from tallyset._frames import Table, arrow_column
+from tallyset._frames import Table, arrow_column, stored_index_names
 
 # These tables keep the files of deleted and replaced rows, and a log that says which are current.
 # For each: what marks its folder, and a call that gives the current rows.
@@ -66,7 +66,9 @@ def _datasets_at(path: str) -> Iterator[Any]:
         found = ds.dataset(path, partitioning=ds.partitioning(pa.schema(keys), flavor="hive"))
     for schema, files in groupby(found.get_fragments(), lambda file: file.physical_schema):
         fields = [*schema, *(key for key in keys if key.name not in schema.names)]
-        yield ds.FileSystemDataset(list(files), pa.schema(fields), found.format, found.filesystem)
+        yield ds.FileSystemDataset(
+            list(files), pa.schema(fields, schema.metadata), found.format, found.filesystem
+        )
 
 
 def _joined(datasets: Sequence[Any]) -> Table:
@@ -75,9 +77,9 @@ def _joined(datasets: Sequence[Any]) -> Table:
 
     sizes = [dataset.count_rows() for dataset in datasets]
     held = [set(dataset.schema.names) for dataset in datasets]
-    all_names = dict.fromkeys(name for dataset in datasets for name in dataset.schema.names)
-    # pandas stores an unnamed index as a column.
-    names = [name for name in all_names if not name.startswith("__index_level_")]
+    names = list(dict.fromkeys(name for dataset in datasets for name in dataset.schema.names))
+    index = {name for dataset in datasets for name in stored_index_names(dataset.schema)}
+    index.update(name for name in names if name.startswith("__index_level_"))
 
     def column(position: int) -> ArrowColumn:
         name = names[position]
@@ -97,7 +99,7 @@ def _joined(datasets: Sequence[Any]) -> Table:
             if names[position] in own
         )
 
-    return Table(names, sum(sizes), column, is_list)
+    return Table(names, sum(sizes), column, is_list, index_names=index)
 
 
 def of_dataset(dataset: Any) -> Table:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from tallyset import _core
 from tallyset._errors import DataWarning, UsageError
-from tallyset._input import Opened, Reader
+from tallyset._input import Opened, Reader, Reuse
 from tallyset._job import Job
 from tallyset._keywords import InputOptions, Options, ReadOptions
 from tallyset._options import FilePath, Input, JobOptions, Label, check_keywords
@@ -152,7 +152,11 @@ def _read_options(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def load(
-    source: Input, options: Mapping[str, Any], job: _core.Job, like: Source | None = None
+    source: Input,
+    options: Mapping[str, Any],
+    job: _core.Job,
+    like: Source | None = None,
+    reuse: Reuse = "same data",
 ) -> Source:
     """`source` as a Dataset or an Index, reading it if need be."""
     given = _read_options(options)
@@ -163,7 +167,7 @@ def load(
                 "been read already"
             )
         return source
-    opened = Reader(given, None if like is None else like._native, job).open(source)
+    opened = Reader(given, None if like is None else like._native, job, reuse).open(source)
     if opened.native.is_index():
         return Index(opened)
     for doubt in opened.native.warnings():
@@ -183,7 +187,7 @@ def load_other(
     if isinstance(source, str | os.PathLike) and not options.keys() & {"layout", "id", "item"}:
         # A few lines alone often leave their layout in doubt.
         options = {**options, "layout": layout}
-    return load(source, options, job, like)
+    return load(source, options, job, like, "other data")
 
 
 @contextmanager

@@ -175,7 +175,6 @@ def test_labels_keep_their_type_and_padding_is_no_item(tmp_path):
         ([[0, 1, 1], [1, 0, 1]], "one-hot"),
         ({"order": [1, 1], "item": ["a", "b"]}, "baskets or columns"),
         (pd.DataFrame({"order": [1, 1, 2], "item": ["a", "b", "a"]}), "id="),
-        (pd.DataFrame([[True, False]], columns=["a", "a"]), "name"),
         (pa.table({"items": [[[1]]]}), "gives no items"),
         (scipy.sparse.csr_matrix([[-1, 1]]), "negative"),
         (3, "cannot read baskets from"),

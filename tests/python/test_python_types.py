@@ -19,6 +19,8 @@ import pytest
 import tallyset as ts
 
 LONG = {"id": "basket", "item": "item"}
+pytestmark = pytest.mark.filterwarnings("ignore:every basket holds one item")
+
 NEW_YORK = "America/New_York"
 # The clocks in New York went back at 06:00 UTC, so two of these hours read 01:30 there.
 FALL = [dt.datetime(2024, 11, 3, hour, 30, tzinfo=dt.UTC) for hour in range(3, 9)]
@@ -222,6 +224,15 @@ def test_parquet_files_keep_their_own_types(tmp_path):
     write_parts(tmp_path, c={"basket": [5]})
     with pytest.raises(ts.DataError, match=r"c\.parquet.* lacks .*'item'"):
         ts.read(tmp_path, **LONG)
+
+
+def test_a_pandas_index_gives_no_items_unless_an_option_names_it(tmp_path):
+    frame = pd.DataFrame({"tea": [1, 0, 1], "jam": [0, 1, 1]}, pd.Index([5, 7, 8], name="order"))
+    frame.to_parquet(tmp_path / "orders.parquet")
+    for source in (frame, pa.table(frame), tmp_path / "orders.parquet"):
+        assert ts.read(source, layout="onehot").item_counts() == {"tea": 2, "jam": 2}
+        later = ts.read(source, where="order>5", ignore="order")
+        assert later.item_counts() == {"tea": 1, "jam": 2}
 
 
 def test_a_partitions_name_is_a_label_as_written(tmp_path):

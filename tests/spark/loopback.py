@@ -13,6 +13,8 @@ import pyspark
 from pyspark import SparkContext
 from pyspark.sql import SparkSession
 
+from tallyset.spark._versions import IS_SPARK_3
+
 LOOPBACK = "127.0.0.1"
 
 # These jobs end before the optimising compiler would repay its time.
@@ -35,7 +37,7 @@ def loopback_spark(master: str, settings: Mapping[str, str]) -> Iterator[SparkSe
             SPARK_LOCAL_DIRS=folder,
             SPARK_LOCAL_HOSTNAME=LOOPBACK,
             SPARK_LOCAL_IP=LOOPBACK,
-            SPARK_SCALA_VERSION="2.13",
+            SPARK_SCALA_VERSION="2.12" if IS_SPARK_3 else "2.13",
         )
         defaults = {
             "spark.driver.bindAddress": LOOPBACK,

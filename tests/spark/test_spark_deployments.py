@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 
 import psutil
+import pytest
 from loopback import LOOPBACK, QUICK_JVM, executor_jvms, loopback_spark
 from pyspark import SparkContext
 from pyspark.sql import SparkSession
@@ -19,6 +20,7 @@ from samples import WORDS, counts_of, present, random_baskets, without_nulls
 import tallyset
 import tallyset.spark
 from tallyset.spark import FPGrowth, FPGrowthModel, _cluster, _tasks
+from tallyset.spark._versions import IS_SPARK_3
 
 ROOT = Path(__file__).resolve().parents[2]
 BASKETS = without_nulls(random_baskets(WORDS))
@@ -57,6 +59,7 @@ def through_connect(port, folder):
     spark.stop()
 
 
+@pytest.mark.skipif(IS_SPARK_3, reason="the package of PySpark 3.5 has no Connect server")
 def test_spark_connect(spark, tmp_path):
     run_apart(through_connect, spark.conf.get("spark.connect.grpc.binding.port"), tmp_path)
 

@@ -3,16 +3,20 @@
 import datetime
 import decimal
 import json
+import subprocess
+import sys
 
 import psutil
 import pyarrow as pa
 import pytest
 from loopback import driver_jvm
+from pyspark.errors import AnalysisException
 from samples import NUMBERS, WORDS, counts_of, in_partitions, present, random_baskets
 
 import tallyset
 import tallyset.spark
 from tallyset.spark import _cluster, _listing
+from tallyset.spark._versions import collect, distribute
 
 BASKETS = random_baskets(WORDS)
 
@@ -22,8 +26,8 @@ def frame(spark):
     return in_partitions(spark, BASKETS, "string", [100, 140])
 
 
-def cached_frames(spark):
-    return spark._jsparkSession.sharedState().cacheManager().numCachedEntries()
+def has_cached_frames(spark):
+    return not spark._jsparkSession.sharedState().cacheManager().isEmpty()
 
 
 @pytest.mark.parametrize(
@@ -43,7 +47,7 @@ def test_the_index_is_that_of_one_machine(spark, tmp_path, labels, item_type, si
     index = tallyset.spark.index(frame, min_count=4, route="distributed", output=path)
     assert max(len(items) for items, _ in tallyset.mine(index)) >= 4
     assert path.read_bytes() == tallyset.index(present(baskets), min_count=4).to_bytes()
-    assert cached_frames(spark) == 0
+    assert not has_cached_frames(spark)
 
 
 def test_the_index_is_that_of_a_file(frame, tmp_path):
@@ -81,7 +85,7 @@ def test_a_level_goes_out_in_bounded_batches(frame, monkeypatch):
     found = tallyset.spark.mine(frame, route="distributed", **options)
     assert len(requests) > 2
     assert (
-        found.toArrow().to_pylist()
+        collect(found).to_pylist()
         == tallyset.mine(present(BASKETS), **options).to_arrow().to_pylist()
     )
 
@@ -112,7 +116,7 @@ def test_the_long_form(spark, route):
     table = pa.Table.from_pylist(rows[::2] + untidy + rows[1::2])
     options = {"id": ["day", "till"], "item": "sku", "min_count": 4, "max_size": 3}
     with pytest.warns(tallyset.DataWarning, match="left out: 2"):
-        built = tallyset.spark.index(spark.createDataFrame(table), route=route, **options)
+        built = tallyset.spark.index(distribute(spark, table), route=route, **options)
     with pytest.warns(tallyset.DataWarning):
         assert built.to_bytes() == tallyset.index(table, **options).to_bytes()
 
@@ -193,10 +197,41 @@ def test_input_that_changes_when_read_again_is_refused(spark, monkeypatch, route
         tallyset.spark.index(frame, min_count=2, route=route)
 
 
+def test_a_spark_that_refuses_to_cache_gives_the_same_index(frame, monkeypatch, capsys):
+    def refuse(*given):
+        raise AnalysisException("[NOT_SUPPORTED_WITH_SERVERLESS] PERSIST TABLE is not supported")
+
+    monkeypatch.setattr(type(frame), "persist", refuse)
+    monkeypatch.setattr(type(frame), "unpersist", refuse)
+    built = tallyset.spark.index(frame, min_count=20, max_size=3, route="distributed")
+    assert built.to_bytes() == tallyset.index(present(BASKETS), min_count=20, max_size=3).to_bytes()
+    assert "no cache" in capsys.readouterr().err
+
+
+def test_an_old_pyspark_is_refused_with_the_oldest_that_works():
+    program = "import pyspark; pyspark.__version__ = '3.4.4'; import tallyset.spark"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert "needs PySpark 3.5 or later, not 3.4.4" in done.stderr
+
+
+def test_a_budget_gives_the_index_of_one_machine(frame):
+    budget = len(tallyset.index(present(BASKETS), min_count=30, max_size=3).to_bytes())
+    built = tallyset.spark.index(frame, max_bytes=budget, max_size=3, route="distributed")
+    expected = tallyset.index(present(BASKETS), max_bytes=budget, max_size=3)
+    assert built.to_bytes() == expected.to_bytes()
+
+
+def test_a_store_of_baskets_is_made_on_the_driver(frame):
+    store = tallyset.spark.index(frame, kind="baskets")
+    assert store.to_bytes() == tallyset.index(present(BASKETS), kind="baskets").to_bytes()
+    with pytest.raises(tallyset.UsageError, match="driver"):
+        tallyset.spark.index(frame, kind="baskets", route="distributed")
+
+
 def test_a_failure_frees_the_cache(spark, frame):
     with pytest.raises(tallyset.UsageError, match="tae"):
         tallyset.spark.mine(frame, min_count=2, with_="tae")
-    assert cached_frames(spark) == 0
+    assert not has_cached_frames(spark)
 
 
 @pytest.mark.parametrize(
@@ -247,5 +282,5 @@ def test_one_table_of_awkward_types_gives_the_baskets_of_one_machine(spark):
     options = {"id": ["order", "time", "till"], "item": "item", "min_count": 1}
     built = tallyset.spark.index(rows, **options)
     assert (built.baskets, built.item_counts()) == (5, {"tea": 3, "jam": 1, "007": 1})
-    for table in (rows.toArrow(), rows.toPandas()):
+    for table in (collect(rows), rows.toPandas()):
         assert built.to_bytes() == tallyset.index(table, **options).to_bytes()

@@ -4,18 +4,21 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark import StorageLevel
+from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, functions
 
 import tallyset
-from tallyset import DataError, UsageError, _core
+from tallyset import DataError, LimitError, UsageError, _core
 from tallyset._input import Opened
 from tallyset.spark import _tasks
 from tallyset.spark._columns import Baskets, map_batches
+from tallyset.spark._versions import collect
 
 Route = Literal["auto", "local", "distributed"]
 
@@ -28,8 +31,8 @@ BATCH_SIZE = 0
 # joined, down to MIN_TASKS of them.
 TASK_ENTRIES = 2_000_000
 MIN_TASKS = 16
-# Fingerprints are compared in their low bits, whose sum cannot overflow in Spark.
-_CHECKED = 2**32
+# As on one machine, which keeps shares of the baskets exact.
+_MOST_BASKETS = 2**53
 
 
 def check_route(route: str, partitions: int | None) -> None:
@@ -46,12 +49,14 @@ def open_source(
     """Reads the baskets once. What is cached for them is freed on leaving."""
     with ExitStack() as cleanup:
         cluster = _Cluster(baskets, partitions, cleanup)
-        size = f"{cluster.basket_count:,} baskets holding {cluster.entries:,} items"
-        fits = cluster.basket_count + cluster.entries <= LOCAL_ENTRIES
+        noun = "baskets" if baskets.weight is None else "weighted baskets"
+        size = f"{cluster.row_count:,} {noun} holding {cluster.entries:,} items"
+        fits = cluster.row_count + cluster.entries <= LOCAL_ENTRIES
         is_local = route == "local" or (route == "auto" and fits)
         if not quiet:
             where = "local route, on the driver" if is_local else "distributed route"
-            print(f"tallyset: {size}; mining by the {where}", file=sys.stderr)
+            again = "" if cluster.is_cached else "; with no cache here, each pass reads the input"
+            print(f"tallyset: {size}; mining by the {where}{again}", file=sys.stderr)
         yield tallyset.Source(Opened(cluster.collect() if is_local else cluster.as_source()))
 
 
@@ -59,11 +64,17 @@ class _Cluster:
     def __init__(self, baskets: Baskets, partitions: int | None, cleanup: ExitStack) -> None:
         self._baskets = baskets
         self._cleanup = cleanup
+        self.is_cached = True
         frame = baskets.frame if partitions is None else baskets.frame.repartition(partitions)
         encode = partial(_tasks.encode_parts, tallyset.__version__, baskets.item_type.verbatim)
         self._parts = self._cache(map_batches(frame, encode, _tasks.PARTS))
-        sizes = self._parts.select("baskets", "entries", "fingerprint").collect()
+        sizes = self._parts.select("rows", "baskets", "entries", "fingerprint", "error").collect()
+        if errors := [part.error for part in sizes if part.error is not None]:
+            raise DataError(f"an executor cannot read its baskets: {min(errors)}")
+        self.row_count: int = sum(part.rows for part in sizes)
         self.basket_count: int = sum(part.baskets for part in sizes)
+        if self.basket_count > _MOST_BASKETS:
+            raise LimitError(f"the weights add up to {self.basket_count:,}, past the limit of 2^53")
         self.entries: int = sum(part.entries for part in sizes)
         self._fingerprint = sum(part.fingerprint for part in sizes) % 2**64
         self._task_count = partitions or max(MIN_TASKS, self.entries // TASK_ENTRIES)
@@ -71,7 +82,7 @@ class _Cluster:
         self._blocks: dict[int, DataFrame] = {}
 
     def collect(self) -> _core.Source:
-        parts = self._parts.select("fingerprint", "labels", "packed").toArrow()
+        parts = collect(self._parts.select("fingerprint", "labels", "packed"))
         self._check_unchanged(sum(parts["fingerprint"].to_pylist()))
         labels = pc.unique(pc.list_flatten(parts["labels"]))
         gatherer = _core.Gatherer()
@@ -85,13 +96,12 @@ class _Cluster:
         # The fingerprints are summed with the items' counts, under the label null.
         counted = self._parts.selectExpr(
             "array_append(labels, NULL) AS labels",
-            f"array_append(counts, pmod(fingerprint, {_CHECKED})) AS counts",
+            f"array_append(counts, pmod(fingerprint, {_tasks.CHECKED})) AS counts",
         )
-        sums = (
+        sums = collect(
             counted.select(functions.inline(functions.arrays_zip("labels", "counts")))
             .groupBy("labels")
             .agg(functions.sum("counts").alias("counts"))
-            .toArrow()
         )
         self._check_unchanged(sum(sums.filter(sums["labels"].is_null())["counts"].to_pylist()))
         items = sums.drop_null()
@@ -103,6 +113,7 @@ class _Cluster:
             self._fingerprint,
             self._read_alike(),
             self._count,
+            self._tally,
             BATCH_SIZE,
         )
         self._labels = pa.array(_core.label_texts(source), pa.string())
@@ -113,9 +124,20 @@ class _Cluster:
         slices = map_batches(self._blocks_with(item_count), count, _tasks.SLICES)
         shuffled = slices.repartition("slice").sortWithinPartitions("slice")
         summed = map_batches(shuffled, partial(_tasks.sum_slices, min_count), _tasks.SLICES)
-        totals = dict(zip(*summed.toArrow().to_pydict().values(), strict=True))
+        totals = dict(zip(*collect(summed).to_pydict().values(), strict=True))
         self._check_unchanged(int(totals.pop(_tasks.FINGERPRINT, 0)))
         return list(totals.items())
+
+    def _tally(self, item_count: int) -> bytes:
+        """The counts by basket size of the first items, as records of the native code."""
+        tally = partial(_tasks.tally_parts, pa.concat_arrays([self._labels[:item_count]]))
+        parts = self._parts.select("fingerprint", "labels", "tally").coalesce(self._task_count)
+        grouped = map_batches(parts, tally, _tasks.TALLIES).groupBy("item", "size")
+        sums = collect(grouped.agg(functions.sum("count").alias("count")))
+        columns = np.array([sums[name].to_numpy() for name in _tasks.TALLIES.names], np.int64)
+        is_check = columns[0] == _tasks.FINGERPRINT
+        self._check_unchanged(int(columns[2, is_check].sum()))
+        return np.rec.fromarrays(columns[:, ~is_check], _tasks.TALLY_RECORD).tobytes()
 
     def _blocks_with(self, item_count: int) -> DataFrame:
         """A search for the top sets lowers its threshold, and so may come back for more items."""
@@ -126,21 +148,29 @@ class _Cluster:
         return self._blocks[max(self._blocks)]
 
     def _cache(self, frame: DataFrame) -> DataFrame:
-        self._cleanup.callback(frame.unpersist)
-        return frame.persist(StorageLevel.MEMORY_AND_DISK_DESER)
+        try:
+            frame.persist(StorageLevel.MEMORY_AND_DISK_DESER)
+        except PySparkException as error:
+            # Databricks' serverless compute has no cache. The fingerprints keep the result exact.
+            if "NOT_SUPPORTED_WITH_SERVERLESS" not in str(error):
+                raise
+            self.is_cached = False
+        else:
+            self._cleanup.callback(frame.unpersist)
+        return frame
 
     def _check_unchanged(self, fingerprint: int) -> None:
         """Spark rebuilds a lost partition from the input, which may no longer be the same."""
-        if (fingerprint - self._fingerprint) % _CHECKED:
+        if (fingerprint - self._fingerprint) % _tasks.CHECKED:
             raise DataError(
-                "the baskets changed while they were being mined: Spark read a lost partition "
+                "the baskets changed while they were being mined: Spark read a partition "
                 "again and got other rows. Write the DataFrame to a table, and mine that"
             )
 
     def _read_alike(self) -> _core.Source:
         """One basket read as one machine would read these, for the settings an index records."""
-        id, item = self._baskets.id, self._baskets.item
-        if item is None:
-            return _tasks.read_baskets([pa.array([["item"]])])._native
-        row = pa.table({name: ["item"] for name in (*id, item)})
-        return tallyset.read(row, id=list(id), item=item)._native
+        id, item, weight = self._baskets.id, self._baskets.item, self._baskets.weight
+        row: dict[str, Any] = {name: ["item"] for name in (*id, item)} if item else {"": [["item"]]}
+        if weight is not None:
+            row[weight] = [1]
+        return tallyset.read(pa.table(row), id=id, item=item, weight=weight)._native

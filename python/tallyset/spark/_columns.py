@@ -57,13 +57,17 @@ class ItemType:
 
 @dataclass(frozen=True)
 class Baskets:
-    """A basket a row, in the column `items`, after the group's keys `key0`, `key1`, ..."""
+    """A basket a row, in the column `items`, after the group's keys `key0`, `key1`, ...
+
+    Weighted baskets have the column `weights` too: the distinct weights on each basket's rows.
+    """
 
     frame: DataFrame
     item_type: ItemType
-    # The names of the long form's columns, which an index records.
+    # The names of users' columns, which an index records.
     id: tuple[str, ...] = ()
     item: str | None = None
+    weight: str | None = None
 
 
 def names_of(columns: str | Sequence[str] | None) -> tuple[str, ...]:
@@ -90,6 +94,7 @@ def select_baskets(
     id: tuple[str, ...] = (),
     item: str | None = None,
     by: tuple[str, ...] = (),
+    weight: str | None = None,
     verbatim: bool = False,
 ) -> Baskets:
     """The baskets of an array column, less the null ones, or those of the long form."""
@@ -99,22 +104,39 @@ def select_baskets(
             "the functions of tallyset itself take data in memory"
         )
     keys = [frame[name].alias(key) for name, key in zip(by, key_names(len(by)), strict=True)]
+    weights = [] if weight is None else [_weight_column(frame, weight)]
     if not id and item is None:
         name = items_col or "items"
         item_type = array_item_type(frame, name, verbatim)
         items = item_type.to_engine(frame[name]).alias("items")
-        return Baskets(frame.where(frame[name].isNotNull()).select(*keys, items), item_type)
+        lists = (functions.array(column).alias("weights") for column in weights)
+        present = frame.where(frame[name].isNotNull()).select(*keys, items, *lists)
+        return Baskets(present, item_type, weight=weight)
     if not id or item is None or items_col is not None:
         raise UsageError("give either items_col= for an array column, or both id= and item=")
     item_type = ItemType(_type_of(frame, item))
     ids = {f"id{position}": _id_column(frame, name) for position, name in enumerate(id)}
-    rows = frame.select(*keys, frame[item].alias("item"), *(ids[name].alias(name) for name in ids))
+    rows = frame.select(
+        *keys,
+        frame[item].alias("item"),
+        *(ids[name].alias(name) for name in ids),
+        *(column.alias("weight") for column in weights),
+    )
     if blank := rows.where(" OR ".join(f"{name} IS NULL" for name in ids)).count():
         doubt = f"rows with a blank id ({', '.join(id)}) left out: {blank:,}"
         warnings.warn(doubt, DataWarning, stacklevel=3)
     items = item_type.to_engine(functions.collect_list("item")).alias("items")
-    grouped = rows.dropna(subset=list(ids)).groupBy(*key_names(len(by)), *ids).agg(items)
-    return Baskets(grouped.drop(*ids), item_type, id, item)
+    lists = (functions.collect_set("weight").alias("weights") for _ in weights)
+    grouped = rows.dropna(subset=list(ids)).groupBy(*key_names(len(by)), *ids).agg(items, *lists)
+    return Baskets(grouped.drop(*ids), item_type, id, item, weight)
+
+
+def _weight_column(frame: DataFrame, name: str) -> Column:
+    """As text, which the executors judge as one machine judges a file."""
+    found = _type_of(frame, name)
+    if not isinstance(found, types.NumericType | types.StringType):
+        raise UsageError(f"the weight column {name!r} is {found.simpleString()}, not a number")
+    return functions.coalesce(frame[name].cast("string"), functions.lit(""))
 
 
 def _id_column(frame: DataFrame, name: str) -> Column:

@@ -11,6 +11,7 @@ from pyspark.sql import DataFrame, SparkSession
 import tallyset
 from tallyset.spark._columns import ItemType, map_batches
 from tallyset.spark._tasks import Batches
+from tallyset.spark._versions import distribute
 
 # A longer result would strain the driver's heap, so an executor lists it from the index.
 DRIVER_ROWS = 200_000
@@ -43,7 +44,7 @@ class Listing:
         return frame.withColumns(cast)
 
     def on_driver(self, spark: SparkSession, source: tallyset.Source) -> DataFrame:
-        return self.typed(spark.createDataFrame(self.table(self.command(source, **self.options))))
+        return self.typed(distribute(spark, self.table(self.command(source, **self.options))))
 
     def if_short(self, spark: SparkSession, source: tallyset.Source) -> DataFrame | None:
         """The result, made on the driver, or None once it passes DRIVER_ROWS."""
@@ -53,7 +54,7 @@ class Listing:
             if rows > DRIVER_ROWS:
                 return None
             tables.append(table)
-        return self.typed(spark.createDataFrame(pa.concat_tables(tables).combine_chunks()))
+        return self.typed(distribute(spark, pa.concat_tables(tables).combine_chunks()))
 
     def from_index(self, spark: SparkSession, index: tallyset.Index) -> DataFrame:
         short = self.if_short(spark, index)

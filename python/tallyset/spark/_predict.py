@@ -1,35 +1,32 @@
 """A model's rules, applied to new baskets on the executors."""
 
 import functools
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from pyspark.sql import Column
-from pyspark.sql.pandas.functions import arrow_udf
 
 import tallyset
 from tallyset import _core
 from tallyset.spark._tasks import one_thread, read_baskets
+from tallyset.spark._versions import map_lists
 
 
 def predictions(baskets: Column, index: tallyset.Index, rule_options: Mapping[str, Any]) -> Column:
     """For each basket, the labels that rules suggest and that it lacks, most confident first."""
     content, options = index.to_bytes(), tuple(rule_options.items())
 
-    def predict(batches: Iterator[pa.Array]) -> Iterator[pa.Array]:
+    def predict(lists: pa.Array) -> pa.Array:
         predictor, labels = _predictor(content, options)
-        for batch in batches:
-            known = read_baskets([batch], verbatim=True)
-            sizes, items = predictor.predict(known._native, one_thread())
-            ends = np.cumsum(np.frombuffer(sizes, np.uint32), dtype=np.int64)
-            suggested = labels.take(np.frombuffer(items, np.uint32))
-            yield pa.ListArray.from_arrays(np.append(0, ends), suggested)
+        known = read_baskets([pa.record_batch([lists], ["items"])], verbatim=True)
+        sizes, items = predictor.predict(known._native, one_thread())
+        ends = np.cumsum(np.frombuffer(sizes, np.uint32), dtype=np.int64)
+        suggested = labels.take(np.frombuffer(items, np.uint32))
+        return pa.ListArray.from_arrays(np.append(0, ends), suggested)
 
-    # PySpark's stubs lack this form, in which the annotations give the kind of function.
-    labels: Column = arrow_udf(predict, "array<string>")(baskets)  # type: ignore[call-overload]
-    return labels
+    return map_lists(baskets, predict)
 
 
 @functools.lru_cache(maxsize=1)

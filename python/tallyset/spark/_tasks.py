@@ -5,11 +5,13 @@ frequent items under the whole data's numbers; and blocks answer the driver's re
 of counts, which are then summed.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 import tallyset
 from tallyset import _core
@@ -24,18 +26,26 @@ BLOCK_ENTRIES = 1 << 23
 
 PARTS = pa.schema(
     {
+        "rows": pa.int64(),
         "baskets": pa.int64(),
         "entries": pa.int64(),
         "fingerprint": pa.int64(),
         "labels": pa.list_(pa.string()),
         "counts": pa.list_(pa.int64()),
         "packed": pa.binary(),
+        "tally": pa.binary(),
+        "error": pa.string(),
     }
 )
 BLOCKS = pa.schema({"fingerprint": pa.int64(), "block": pa.binary()})
 SLICES = pa.schema({"slice": pa.int64(), "counts": pa.binary()})
+TALLIES = pa.schema({"item": pa.int64(), "size": pa.int64(), "count": pa.int64()})
+# So many baskets of this size hold the item. With NO_ITEM, there are so many of this size.
+TALLY_RECORD = np.dtype([("item", np.uint32), ("size", np.uint32), ("count", np.uint64)])
 
-# Stands where a slice's number would, for the fingerprint of the baskets that were counted.
+# Fingerprints are compared in their low bits, whose sum cannot overflow in Spark.
+CHECKED = 2**32
+# Stands in place of a slice's or an item's number, for the fingerprint of the baskets counted.
 FINGERPRINT = -1
 
 
@@ -44,13 +54,26 @@ def one_thread() -> _core.Job:
     return _core.Job({"threads": 1}, None)
 
 
-def read_baskets(chunks: Iterable[pa.Array], verbatim: bool = False) -> tallyset.Dataset:
-    column = _core.ArrowColumn.join(
-        [arrow_column(protect(chunk) if verbatim else chunk) for chunk in chunks]
-    )
-    table = of_cells(["items"], [column], len(column))
-    native = _core.read_columns(table, {"layout": "baskets"}, None, one_thread())
-    return tallyset.Dataset(Opened(native))
+def read_baskets(batches: Sequence[pa.RecordBatch], verbatim: bool = False) -> tallyset.Dataset:
+    """Of the column `items`, and `weights` if there is one."""
+    columns = {"items": [protect(one["items"]) if verbatim else one["items"] for one in batches]}
+    options = {"layout": "baskets"}
+    if "weights" in batches[0].schema.names:
+        columns["weight"] = [_only_weights(batch["weights"]) for batch in batches]
+        options["weight"] = "weight"
+    cells = [_core.ArrowColumn.join(list(map(arrow_column, chunks))) for chunks in columns.values()]
+    table = of_cells(list(columns), cells, len(cells[0]))
+    return tallyset.Dataset(Opened(_core.read_columns(table, options, None, one_thread())))
+
+
+def _only_weights(lists: pa.Array) -> pa.Array:
+    several = lists.filter(pc.greater(pc.list_value_length(lists), 1))
+    if len(several):
+        first, second = sorted(several[0].as_py())[:2]
+        raise tallyset.DataError(
+            f"the rows of one basket have the weights {first!r} and {second!r}; give them the same"
+        )
+    return lists.flatten()
 
 
 def _check_version(driver_version: str) -> None:
@@ -64,15 +87,19 @@ def _check_version(driver_version: str) -> None:
 def encode_parts(driver_version: str, verbatim: bool, batches: Batches) -> Batches:
     _check_version(driver_version)
     for run in _runs(batches):
-        part = _core.pack_part(read_baskets(run, verbatim)._native, one_thread())
+        try:
+            part = _core.pack_part(read_baskets(run, verbatim)._native, one_thread())
+        except tallyset.DataError as error:
+            # Spark would retry the task, and then bury the cause in an exception of its own.
+            part = {"error": str(error)}
         yield pa.RecordBatch.from_pylist([part], PARTS)
 
 
-def _runs(batches: Batches) -> Iterator[list[pa.Array]]:
+def _runs(batches: Batches) -> Iterator[list[pa.RecordBatch]]:
     run, entries = [], 0
     for batch in batches:
-        run.append(batch["items"])
-        entries += len(batch) + len(run[-1].flatten())
+        run.append(batch)
+        entries += len(batch) + len(batch["items"].flatten())
         if entries >= BLOCK_ENTRIES:
             yield run
             run, entries = [], 0
@@ -80,13 +107,30 @@ def _runs(batches: Batches) -> Iterator[list[pa.Array]]:
         yield run
 
 
+def _numbers(part: dict[str, pa.Scalar], labels: pa.Array) -> NDArray[np.uint32]:
+    """The place in `labels` of each of the part's items, or NO_ITEM."""
+    places = pc.index_in(part["labels"].values, value_set=labels)
+    return np.asarray(places.cast(pa.uint32()).fill_null(_core.NO_ITEM))
+
+
+def tally_parts(labels: pa.Array, batches: Batches) -> Batches:
+    """The counts by basket size of all baskets, and of the items in `labels`."""
+    for part in rows(batches):
+        tally = np.frombuffer(part["tally"].as_py(), TALLY_RECORD).copy()
+        of_items = tally["item"] != _core.NO_ITEM
+        tally["item"][of_items] = _numbers(part, labels)[tally["item"][of_items]]
+        kept = tally[~of_items | (tally["item"] != _core.NO_ITEM)]
+        yield pa.record_batch([kept[name].astype(np.int64) for name in TALLIES.names], TALLIES)
+        yield pa.record_batch(
+            [[FINGERPRINT], [0], [part["fingerprint"].as_py() % CHECKED]], TALLIES
+        )
+
+
 def gather(
     gatherer: _core.Gatherer, part: dict[str, pa.Scalar], labels: pa.Array, min_size: int
 ) -> None:
     """Adds a part's baskets, with each item numbered by its place in `labels` or left out."""
-    places = pc.index_in(part["labels"].values, value_set=labels)
-    numbers = places.cast(pa.uint32()).fill_null(_core.NO_ITEM).to_numpy().tobytes()
-    gatherer.add(part["packed"].as_py(), numbers, min_size, one_thread())
+    gatherer.add(part["packed"].as_py(), _numbers(part, labels).tobytes(), min_size, one_thread())
 
 
 def rows(batches: Batches) -> Iterator[dict[str, pa.Scalar]]:

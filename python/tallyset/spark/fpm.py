@@ -20,7 +20,7 @@ from pyspark.ml.util import (
     MLWritable,
     MLWriter,
 )
-from pyspark.sql import DataFrame, SparkSession, types
+from pyspark.sql import DataFrame, SparkSession, functions, types
 
 import tallyset
 from tallyset import UsageError, _core
@@ -28,6 +28,7 @@ from tallyset.spark._cluster import check_route, open_source
 from tallyset.spark._columns import ItemType, array_item_type, select_baskets
 from tallyset.spark._listing import Listing, set_listing, summarise
 from tallyset.spark._predict import predictions
+from tallyset.spark._versions import collect, distribute, metadata_store
 
 # A saved index is cut into rows of this many bytes, since Spark handles large cells badly.
 _CHUNK_BYTES = 1 << 22
@@ -237,7 +238,7 @@ class FPGrowthModel(Model, _FPGrowthParams, MLReadable["FPGrowthModel"]):
                 "item_type": [self._item_type.declared.simpleString()] * len(starts),
             }
         )
-        spark.createDataFrame(chunks).coalesce(1).write.parquet(posixpath.join(path, "data"))
+        distribute(spark, chunks).coalesce(1).write.parquet(posixpath.join(path, "data"))
 
 
 class _Writer(MLWriter):
@@ -252,18 +253,19 @@ class _Writer(MLWriter):
         nothing = spark.range(0).selectExpr("'' AS value")
         nothing.write.mode("overwrite" if self.shouldOverwrite else "error").text(path)
         self._instance._save_content(spark, path)
-        DefaultParamsWriter.saveMetadata(self._instance, path, spark)
+        DefaultParamsWriter.saveMetadata(self._instance, path, metadata_store(spark))
 
 
 class _ModelReader(MLReader[FPGrowthModel]):
     def load(self, path: str) -> FPGrowthModel:
         spark = self.sparkSession
-        metadata = DefaultParamsReader.loadMetadata(path, spark)
+        metadata = DefaultParamsReader.loadMetadata(path, metadata_store(spark))
         if metadata["class"] != f"{__name__}.FPGrowthModel":
             raise UsageError(f"{path} holds a {metadata['class']}, not a model of tallyset")
-        chunks = spark.read.parquet(posixpath.join(path, "data")).toArrow().sort_by("start")
+        chunks = collect(spark.read.parquet(posixpath.join(path, "data"))).sort_by("start")
         index = tallyset.Index.from_bytes(b"".join(chunks["bytes"].to_pylist()))
-        item_type = types.DataType.fromDDL(chunks["item_type"][0].as_py())
+        typed = functions.lit(None).cast(chunks["item_type"][0].as_py())
+        item_type = spark.range(0).select(typed).schema[0].dataType
         model = FPGrowthModel(index, item_type, spark)._resetUid(metadata["uid"])
         DefaultParamsReader.getAndSetParams(model, metadata)
         return model

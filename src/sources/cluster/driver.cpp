@@ -1,4 +1,7 @@
 #include <algorithm>
+#include <map>
+#include <mutex>
+#include <optional>
 #include <utility>
 
 #include "base/tuning.hpp"
@@ -99,7 +102,23 @@ class ClusterSource final : public Source {
   [[nodiscard]] Count stored_min_count() const override { return 0; }
   [[nodiscard]] std::size_t stored_max_size() const override { return kUnlimited; }
 
+  /// A catalogue may be far longer than its frequent items, so after a search this has only those.
+  [[nodiscard]] const SizeClasses* size_classes(Context& /*context*/) const override {
+    if (!data_.tally) return nullptr;
+    const std::lock_guard lock(mutex_);
+    const std::size_t items = searched_items_.value_or(dictionary().size());
+    if (const auto enough = sizes_.lower_bound(items); enough != sizes_.end())
+      return &enough->second;
+    return &sizes_.emplace(items, make_size_classes(data_.tally(items), dictionary()))
+                .first->second;
+  }
+
   SearchStats search(const SearchOptions& options, Sink& sink, Context& context) const override {
+    {
+      const std::lock_guard lock(mutex_);
+      const std::size_t items = dictionary().frequent_size(options.min_count);
+      searched_items_ = std::max(searched_items_.value_or(0), items);
+    }
     if (options.kind == Kind::kNdi || options.kind == Kind::kFree) {
       ClusterCounter counter(data_);
       return search_levels(dictionary().counts(), basket_count(), counter, options, sink, context);
@@ -120,6 +139,11 @@ class ClusterSource final : public Source {
 
  private:
   ClusterData data_;
+  mutable std::mutex mutex_;
+  /// The most frequent items that any search had.
+  mutable std::optional<std::size_t> searched_items_;
+  /// By the number of items that they cover.
+  mutable std::map<std::size_t, SizeClasses> sizes_;
 };
 
 }  // namespace
