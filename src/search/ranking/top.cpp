@@ -17,9 +17,8 @@ namespace {
 /// The least and the most by which a guess lowers the odds of a trial.
 constexpr double kGentlest = 1.5;
 constexpr double kBoldest = 4;
-/// A forecast rests on at least this many sets, and aims at this many times the wanted number.
+/// A forecast rests on at least this many sets.
 constexpr std::size_t kTellingSets = 100;
-constexpr double kMargin = 1.3;
 
 /// Whether raising the threshold only drops the sets below it. A maximal set or an infrequent
 /// border changes with the threshold, which must then stay.
@@ -63,12 +62,8 @@ class TopSearch {
         return std::move(best.sorted());
       } else {
         factor = step(best.size());
-        // Two trials that fell short show how fast the sets multiply.
-        if (last_found >= kTellingSets && best.size() > last_found && open_size() <= 3) {
-          const double rate = std::log(static_cast<double>(best.size()) / last_found) /
-                              std::log(ladder.gap(trial, too_high));
-          const double shortfall = kMargin * static_cast<double>(wanted_) / best.size();
-          factor = std::min(kBoldest, std::pow(shortfall, 1 / rate));
+        if (best.size() >= kTellingSets && open_size() <= 3) {
+          factor = forecast(best.size(), last_found, ladder.gap(trial, too_high));
         }
         last_found = best.size();
         too_high = trial;
@@ -91,7 +86,7 @@ class TopSearch {
   }
 
   [[nodiscard]] std::size_t budget() const {
-    constexpr std::size_t kSetsPerWanted = 16;
+    constexpr std::size_t kSetsPerWanted = 6;
     return std::min(wanted_, kUnlimited / (2 * kSetsPerWanted)) * kSetsPerWanted +
            tuning::kTopTrialSets;
   }
@@ -149,6 +144,19 @@ class TopSearch {
     if (open_size() > 3) return kGentlest;
     const double shortfall = static_cast<double>(wanted_) / static_cast<double>(found + 1);
     return std::clamp(kGentlest * std::sqrt(shortfall), kGentlest, kBoldest);
+  }
+
+  /// The same from `found` sets, and from `before` at odds that were higher by `gap`. The number
+  /// of sets is taken to grow as a power of the odds.
+  [[nodiscard]] double forecast(std::size_t found, std::size_t before, double gap) const {
+    constexpr double kUsualPower = 1.25;
+    constexpr double kMargin = 1.3;
+    const auto sets = static_cast<double>(found);
+    const double power = before >= kTellingSets && found > before
+                             ? std::log(sets / static_cast<double>(before)) / std::log(gap)
+                             : kUsualPower;
+    const double shortfall = kMargin * static_cast<double>(wanted_) / sets;
+    return std::min(2 * kBoldest, std::pow(shortfall, 1 / power));
   }
 
   Itemsets search_whole(Count min_count) {
