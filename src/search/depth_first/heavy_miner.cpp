@@ -78,6 +78,11 @@ HeavyNode HeavyMiner::enter(ItemSpan rows, Item last, std::vector<Item>& optiona
     if (tallies_[item].rows++ == 0) seen.push_back(item);
     tallies_[item].baskets += baskets_.weights[row];
   });
+  std::erase_if(seen, [&](Item item) {
+    const bool rare = tallies_[item].baskets < options_.min_count;
+    if (rare) tallies_[item] = {};
+    return rare;
+  });
   std::ranges::sort(seen);
 
   HeavyNode node;
@@ -88,7 +93,7 @@ HeavyNode HeavyMiner::enter(ItemSpan rows, Item last, std::vector<Item>& optiona
     if (tally.baskets == support) {
       covered |= item > last;
       node.perfect.push_back(item);
-    } else if (tally.baskets >= options_.min_count) {
+    } else {
       extensible = true;
       if (item > last) continue;
       node.candidates.push_back(item);
