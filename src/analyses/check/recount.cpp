@@ -75,7 +75,8 @@ Known Recounter::count_two_or_more(ItemSpan items) {
     held_.resize(covers->row_count());
     for (const Item item : items) {
       covers->for_each_row(item, [&](std::size_t row) {
-        if (held_[row] < 2 && ++held_[row] == 2) total += covers->weight(row);
+        if (held_[row] == 1) total += covers->weight(row);
+        if (held_[row] < 2) ++held_[row];
       });
     }
     for (const Item item : items) {
