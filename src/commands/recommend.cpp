@@ -76,7 +76,7 @@ Message note_model(Run& run, const Recommender& recommender) {
   const std::string rules = count_of(stats.found, "rule");
   if (!recommender.ranks_by_score()) return note_rule_search(run, stats) + "; " + rules;
   run.add_stats({.phases = stats.phases});
-  const Message text = "a score from " + rules;
+  Message text = "a score from " + rules;
   if (stats.min_count == 1) return text;
   return run.note_threshold(stats.min_count, run.source().basket_count(), stats.threshold_chosen) +
          "; " + text;

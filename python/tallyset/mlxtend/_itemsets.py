@@ -87,7 +87,8 @@ def _search_partial(df: pd.DataFrame, names: list[Any], arguments: dict[str, Any
     sets = _search(pd.DataFrame(table.possible & frequent), names, arguments)["itemsets"]
     supports = table.supports(sets.tolist())
     result = pd.DataFrame({"support": supports, "itemsets": sets})
-    return result[supports >= floor].reset_index(drop=True)
+    frequent_sets: pd.DataFrame = result.loc[supports >= floor]
+    return frequent_sets.reset_index(drop=True)
 
 
 def _mine(

@@ -80,7 +80,8 @@ def _frame(sides: list[Any], columns: dict[str, Any]) -> pd.DataFrame:
 
 def _passing(rules: pd.DataFrame, values: Any, min_threshold: float) -> pd.DataFrame:
     floor = min_threshold - abs(min_threshold) * _core.SHARE_TOLERANCE
-    return rules.loc[values >= floor].reset_index(drop=True)
+    passing: pd.DataFrame = rules.loc[values >= floor]
+    return passing.reset_index(drop=True)
 
 
 def _table_of(df_orig: pd.DataFrame, sets: list[Any], supports: Any) -> PartialTable:
