@@ -14,7 +14,6 @@
 
 #include "arguments.hpp"
 #include "baskets/items.hpp"
-#include "commands/checking.hpp"
 #include "commands/recommend_options.hpp"
 #include "job.hpp"
 #include "objects.hpp"
@@ -211,8 +210,8 @@ void bind_recommender(nb::module_& module) {
   module.def("read_settings", [](const OpenedSource& opened) { return opened.source->settings(); });
   module.def("way_of_reading", way_of_reading);
   module.def("kept_back", [](const OpenedSource& opened) -> std::optional<OpenedSource> {
-    if (const auto other = kept_back(opened)) return OpenedSource{other};
-    return std::nullopt;
+    if (!opened.read.kept_back) return std::nullopt;
+    return OpenedSource{make_source(opened.read.kept_back)};
   });
 }
 

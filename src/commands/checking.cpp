@@ -11,15 +11,6 @@ bool knows_any(const Dictionary& known, const Dictionary& given) {
   return false;
 }
 
-std::shared_ptr<const Source> kept_back(const OpenedSource& opened) {
-  return [](const auto& read) -> std::shared_ptr<const Source> {
-    if constexpr (requires { read.kept_back; }) {
-      if (read.kept_back) return make_source(read.kept_back);
-    }
-    return nullptr;
-  }(opened.read);
-}
-
 void Checking::declare(OptionTable& table) {
   table
       .add("check", "DATA", path_,
@@ -34,7 +25,7 @@ const Source* Checking::source(Run& run) {
     throw UsageError("standard input cannot hold both the source and the check data");
   }
   const OpenedSource& opened = run.opened();
-  other_ = kept_back(opened);
+  if (opened.read.kept_back) other_ = make_source(opened.read.kept_back);
   if (!run.given("check")) return other_.get();
   if (other_) {
     throw UsageError(compose("give {@check}, {@check-where} or {@check-share}, and only one"));

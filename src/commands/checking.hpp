@@ -12,9 +12,6 @@ namespace tallyset {
 /// Whether the two have an item in common.
 bool knows_any(const Dictionary& known, const Dictionary& given);
 
-/// The baskets that reading kept back, or null.
-std::shared_ptr<const Source> kept_back(const OpenedSource& opened);
-
 /// What `check`, `check-where` and `check-share` add to a command. Without them it does nothing.
 class Checking {
  public:

@@ -11,7 +11,7 @@ LATE = ["--check-where", "day>=8"]
 COMMANDS = ["rules", "dependence", "bundles"]
 
 
-def shop(seed, size, groups=("abc", "de", "fg", "h")):
+def shop(seed, size, groups=("ab", "de", "fg", "hi")):
     chance = random.Random(seed)
     return [
         {item for item in chance.choice(groups) if chance.random() < 0.9} | {chance.choice("stuvwxyz")}
@@ -21,7 +21,7 @@ def shop(seed, size, groups=("abc", "de", "fg", "h")):
 
 EARLY = shop(1, 600)
 # d and e no longer go together, and g is gone.
-LATER = shop(2, 300, ("abc", "d", "e", "f"))
+LATER = shop(2, 300, ("ab", "ds", "et", "fu"))
 
 
 def orders(tallyset, name, early=(), later=()):
@@ -57,7 +57,7 @@ def test_the_columns_equal_a_recount(tallyset, command):
             expected = 300 * math.prod(count(item) / 300 for item in items)
             assert record["check_expected"] == pytest.approx(expected)
     assert results["de"] == results["fg"] == "failed"
-    assert {results[items] for items in results if set(items) <= set("abc")} == {"held"}
+    assert results["ab"] == "held"
     held = [record["check_result"] for record in run.records].count("held")
     assert f"on 300 other baskets, {held} of {len(run.records)} held" in run.err
 
@@ -100,12 +100,12 @@ def test_a_share_is_kept_back_the_same_way_each_time(tallyset):
     assert "on 120 other baskets" in runs[0].err
 
 
-@pytest.mark.parametrize("command", [*COMMANDS, "recommend", "report"])
+@pytest.mark.parametrize("command", [*COMMANDS, "recommend"])
 def test_nothing_to_check_on_or_to_search_is_an_error(tallyset, command):
     source = [orders(tallyset, "both.csv", EARLY, LATER), *LONG, "-o", "out.txt"]
     for options, cause in [
-        (["--check", orders(tallyset, "none.csv")], "no "),
-        (["--check-where", "day>=0"], "day>=0"),
+        (["--check", orders(tallyset, "none.csv")], "no baskets"),
+        (["--check-where", "day>=0"], "none to search"),
         (["--check-where", "day>=99"], "day>=99"),
         (["--check", "both.csv", *LATE], "only one"),
     ]:

@@ -89,6 +89,28 @@ def test_hit_rates_by_every_route():
         ts.Recommender(shop(1)).check()
 
 
+def test_baskets_that_reading_keeps_back():
+    early, later = shop(1), shop(2, 100)
+    both = orders(early + later).assign(at=lambda frame: frame["order"].str[1:].astype(int))
+    columns = {"id": "order", "item": "product"}
+    expected = list(ts.recommend(orders(early), check=orders(later), **columns))
+    assert list(ts.recommend(both, check_where="at>=400", **columns)) == expected
+    assert list(ts.Recommender(both, check_where="at>=400", **columns).check()) == expected
+    assert ts.recommend(early, check_share="25%").baskets == 100
+    rules = ts.rules(both, check_where="at>=400", **columns)
+    afterwards = ts.rules(orders(early), **columns).check(orders(later))
+    assert (list(rules), rules.checked) == (list(afterwards), afterwards.checked)
+    assert rules.summary == afterwards.summary == rules.check(orders(later)).summary
+
+
+def test_carts_need_no_weights():
+    weighted = orders(shop(1)).assign(times=2)
+    recommender = ts.Recommender(weighted, id="order", item="product", weight="times")
+    repeated = ts.Recommender(orders(shop(1) * 2), id="order", item="product")
+    carts = orders([["tea"], ["gin", "milk"]])
+    assert list(recommender.recommend(carts)) == list(repeated.recommend(carts))
+
+
 def test_findings_are_checked_afterwards_on_any_source(tmp_path):
     later = [[item for item in basket if item != "jam"] for basket in shop(2)]
     rules = ts.rules(orders(shop(1)), id="order", item="product", min_count=40, max_size=2)

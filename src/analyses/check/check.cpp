@@ -13,6 +13,7 @@
 #include "analyses/rules/measures.hpp"
 #include "base/runs.hpp"
 #include "base/text.hpp"
+#include "tallyset/bundles.hpp"
 #include "tallyset/error.hpp"
 #include "theory/tails.hpp"
 
@@ -54,18 +55,15 @@ Verdict verdict_of(bool beats_chance, bool is_weaker) {
   return is_weaker ? Verdict::kFailed : Verdict::kOpen;
 }
 
-/// The share of baskets that would hold all of some independent items, or two or more of them.
-double independent_share(ItemSpan items, const Source& source, bool two_or_more) {
-  double all = 1;
-  std::array<double, 3> holding{1, 0, 0};
+/// The baskets that would hold all of some independent items, or two or more of them.
+double expected_of_independent(ItemSpan items, const Source& source, bool two_or_more) {
+  std::vector<Count> counts;
+  const auto total = static_cast<double>(source.basket_count());
+  double all = total;
   for (const Item item : items) {
-    const double share = static_cast<double>(source.dictionary().counts()[item]) /
-                         static_cast<double>(source.basket_count());
-    all *= share;
-    holding = {holding[0] * (1 - share), holding[1] * (1 - share) + holding[0] * share,
-               holding[2] + holding[1] * share};
+    all *= static_cast<double>(counts.emplace_back(source.dictionary().counts()[item])) / total;
   }
-  return two_or_more ? holding[2] : all;
+  return two_or_more ? expected_two_or_more(counts, source.basket_count()) : all;
 }
 
 bool holds_bundles(const Frame& frame) { return frame.find("pair_count") != nullptr; }
@@ -199,7 +197,7 @@ class Checker::Work {
     Measured result{is_bundle ? recounter.count_two_or_more(set.present) : recounter.count(set)};
     double& expected = result.reals[0];
     double& for_size = result.reals[1];
-    expected = is_possible ? total * independent_share(set.present, other_, is_bundle) : 0;
+    expected = is_possible ? expected_of_independent(set.present, other_, is_bundle) : 0;
     if (const SizeModel* const sizes = sizes_for(frame, record, set)) {
       for_size = 0;
       if (is_possible) {
@@ -238,7 +236,7 @@ class Checker::Work {
         if (!count) return;
         meetings += static_cast<double>(*count);
         expected +=
-            std::max(total * independent_share(pair.present, other_, false),
+            std::max(expected_of_independent(pair.present, other_, false),
                      sizes != nullptr ? sizes->expected(pair.present[0], pair.present[1]) : 0);
       }
     }
