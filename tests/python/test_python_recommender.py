@@ -129,7 +129,7 @@ def test_findings_are_checked_afterwards_on_any_source(tmp_path):
     for same in (tmp_path / "later.csv", later, ts.read(later), ts.index(later, min_count=1)):
         assert checked.check(same)["check_count"] == checked["check_count"]
 
-    found = ts.dependence(shop(1), min_count=40).check(later)
+    found = ts.dependence(shop(1), min_count=40, chance="independent").check(later)
     (gin,) = (row for row in found if row.items == ("gin", "tonic"))
     count = sum("gin" in basket for basket in later)
     assert (gin.check_count, gin.check_expected) == (count, pytest.approx(count**2 / 400))

@@ -35,6 +35,7 @@ class Evidence {
   Evidence(const Source& source, std::span<const char> usable, Count min_count, bool by_size,
            Context& context);
 
+  [[nodiscard]] const Dictionary& dictionary() const { return source_.dictionary(); }
   [[nodiscard]] std::size_t item_count() const { return items_.size(); }
   [[nodiscard]] double total() const { return total_; }
   /// 0 for an item that takes no part.

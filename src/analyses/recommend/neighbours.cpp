@@ -99,12 +99,14 @@ ItemLists choose_neighbours(const Evidence& evidence, Context& context) {
                        std::sqrt(variance(evidence, item) / std::sqrt(evidence.total())),
                        1 / std::sqrt(spread(evidence, item))});
   }
+  const bool has_facts = !evidence.dictionary().facts().empty();
   Shortlists shortlists(evidence, context);
   for (Item item = 0; item < evidence.item_count(); ++item) {
     if (item % kItemsPerCheckpoint == 0) context.checkpoint();
     if (factors[item].noise == 0) continue;
     const auto offer = [&](Item other, double departure) {
-      if (factors[other].noise == 0) return;
+      if (departure <= 0 || factors[other].noise == 0) return;
+      if (has_facts && evidence.dictionary().by_construction(item, other)) return;
       shortlists.offer(item, other, departure * factors[other].scale);
       shortlists.offer(other, item, departure * factors[item].scale);
     };

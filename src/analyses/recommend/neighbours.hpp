@@ -19,7 +19,8 @@ double spread(const Evidence& evidence, Item item);
 double noise(const Evidence& evidence, Item one, Item other);
 
 /// For each item, in rising order, the few others that say most about it: those whose correlation
-/// with it is greatest, once one standard deviation of noise is taken off.
+/// with it is greatest, once one standard deviation of noise is taken off. Items that are tied by
+/// construction would explain each other fully and say nothing, so they are never neighbours.
 ItemLists choose_neighbours(const Evidence& evidence, Context& context);
 
 }  // namespace tallyset::recommend

@@ -234,7 +234,7 @@ TEST(HitRates, HideAnItemsOwnTagWithIt) {
   facts[known.require("t")].tag = true;
   facts[known.require("x")].own_tags = {known.require("t")};
   const Dataset data(known.with_facts(facts), plain.baskets());
-  const Recommender recommender = recommender_of(data);
+  const Recommender recommender = recommender_of(data, {.threshold = {.min_count = 1}});
   ASSERT_EQ(best_for(recommender, "at", 1), "x");
   Context context;
   const HitRates rates = measure_hits(recommender, *oracle::source_of(data), 1, context);

@@ -114,6 +114,17 @@ TEST(Score, SuggestsNoTagAndNoSecondValueOfAColumn) {
   EXPECT_EQ(best_for(recommender_of(data, by_rule), "b", kUnlimited), "x");
 }
 
+TEST(Score, PredictsAColumnFromTheOthers) {
+  // x and y are one column, so each is the other's opposite. a says a little for the rarer.
+  const Dataset plain = dataset_of({"ax", "ay", "bx", "by"}, {400, 600, 3000, 1000});
+  std::vector<ItemFacts> facts(plain.dictionary().size());
+  facts[plain.dictionary().require("x")].column = facts[plain.dictionary().require("y")].column = 1;
+  const Dataset data(plain.dictionary().with_facts(facts), plain.baskets());
+  const Recommender recommender = recommender_of(data, {.then_any = {"x", "y"}});
+  EXPECT_EQ(best_for(recommender, "a", 1), "y");
+  EXPECT_EQ(best_for(recommender, "b", 1), "x");
+}
+
 TEST(Score, IgnoresWeightsOrderAndThreads) {
   for (unsigned seed = 0; seed < 4; ++seed) {
     const Letters shop = random_shop(seed, 400, 24);
