@@ -55,6 +55,8 @@ class ReadOptions(TypedDict, total=False):
         on them.
     check_share: Keep back a random share of the baskets, such as 20%, and check on them.
     labels: The names of a matrix's columns. The default is their positions.
+    sheet: A workbook's sheet, by name or from 0, or a list of them. The default is the only one
+        that has data.
     """
 
     layout: Literal["baskets", "long", "onehot", "table"] | None
@@ -70,7 +72,7 @@ class ReadOptions(TypedDict, total=False):
     value: str | None
     tag: Labels | None
     name: Label | None
-    lookup: FilePath | None
+    lookup: Input
     max_basket: int | None
     keep_empty: bool
     separator: str | None
@@ -82,6 +84,7 @@ class ReadOptions(TypedDict, total=False):
     check_where: str | Iterable[str] | None
     check_share: Share | None
     labels: Labels | None
+    sheet: Labels | None
 
 
 class InputOptions(ReadOptions, JobOptions, total=False):

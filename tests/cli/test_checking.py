@@ -14,7 +14,8 @@ COMMANDS = ["rules", "dependence", "bundles"]
 def shop(seed, size, groups=("ab", "de", "fg", "hi")):
     chance = random.Random(seed)
     return [
-        {item for item in chance.choice(groups) if chance.random() < 0.9} | {chance.choice("stuvwxyz")}
+        {item for item in chance.choice(groups) if chance.random() < 0.9}
+        | {chance.choice("stuvwxyz")}
         for _ in range(size)
     ]
 

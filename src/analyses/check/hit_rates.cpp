@@ -77,26 +77,6 @@ void add_trials(ItemSpan basket, Count weight, std::span<const Match> matches, T
   }
 }
 
-/// An item's own tags, such as its category, would give it away, so they are hidden with it unless
-/// another item of the basket brings them.
-void hide_own_tags(const Dictionary& dictionary, Trials& trials) {
-  const std::span<const ItemFacts> facts = dictionary.facts();
-  ItemLists rests;
-  for (std::size_t trial = 0; trial < trials.hidden.size(); ++trial) {
-    const ItemSpan rest = trials.rests[trial];
-    for (const Item tag : rest) {
-      const auto brings = [&](Item item) {
-        return item != kUnseen && std::ranges::binary_search(facts[item].own_tags, tag);
-      };
-      if (!brings(trials.hidden[trial]) || std::ranges::any_of(rest, brings)) {
-        rests.items.push_back(tag);
-      }
-    }
-    rests.offsets.push_back(rests.items.size());
-  }
-  trials.rests = std::move(rests);
-}
-
 }  // namespace
 
 HitRates measure_hits(const Recommender& recommender, const Source& other, std::size_t top,
@@ -117,7 +97,6 @@ HitRates measure_hits(const Recommender& recommender, const Source& other, std::
         "no basket of the check data has an item to hide: that takes two or more items, one of "
         "which may be suggested");
   }
-  if (dictionary.has_tags()) hide_own_tags(dictionary, trials);
 
   HitRates rates;
   // For each item, the commoner ones that may be suggested.

@@ -226,20 +226,15 @@ TEST(HitRates, EqualThoseOfHidingEachItemInTurn) {
   }
 }
 
-TEST(HitRates, HideAnItemsOwnTagWithIt) {
-  // The tag t comes with x alone, and would give it away.
-  const Dataset plain = dataset_of({"axt", "ay", "b"}, {20, 60, 100});
-  const Dictionary& known = plain.dictionary();
-  std::vector<ItemFacts> facts(known.size());
-  facts[known.require("t")].tag = true;
-  facts[known.require("x")].own_tags = {known.require("t")};
-  const Dataset data(known.with_facts(facts), plain.baskets());
-  const Recommender recommender = recommender_of(data, {.threshold = {.min_count = 1}});
-  ASSERT_EQ(best_for(recommender, "at", 1), "x");
+TEST(HitRates, HideNoTag) {
+  const Dataset plain = dataset_of({"axt", "bt"}, {30, 100});
+  std::vector<ItemFacts> facts(plain.dictionary().size());
+  facts[plain.dictionary().require("t")].tag = true;
+  const Dataset data(plain.dictionary().with_facts(facts), plain.baskets());
   Context context;
-  const HitRates rates = measure_hits(recommender, *oracle::source_of(data), 1, context);
-  EXPECT_EQ(rates.baskets, 80U);
-  EXPECT_EQ(rates.hits, 70U);
+  const HitRates rates = measure_hits(recommender_of(data), *oracle::source_of(data), 1, context);
+  EXPECT_EQ(rates.baskets, 30U);
+  EXPECT_EQ(rates.hits, 30U);
 }
 
 }  // namespace
