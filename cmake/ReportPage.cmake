@@ -1,7 +1,7 @@
 # Run with -P. Puts the report's style and scripts into its HTML, and writes that as C++ to OUTPUT.
 
 # In this order, since they share one scope.
-set(scripts common findings dependences scatter graph rules data sizes main)
+set(scripts common download findings bundles map dependences scatter graph rules data sizes main)
 
 file(READ ${PAGE}/page.html page)
 file(READ ${PAGE}/page.css style)

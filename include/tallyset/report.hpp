@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "tallyset/chance.hpp"
 #include "tallyset/context.hpp"
 #include "tallyset/source.hpp"
 #include "tallyset/threshold.hpp"
@@ -20,6 +21,11 @@ struct ReportOptions {
   std::string title;
   std::string command;
   std::vector<std::string> notes;
+  /// Labels, or patterns with `*`. The page is then about what leads to these items.
+  std::vector<std::string> then_any;
+  std::optional<Chance> chance;
+  /// Other baskets to measure each finding on again, or null.
+  const Source* check = nullptr;
 };
 
 struct Report {
@@ -31,6 +37,7 @@ struct Report {
   /// How many were found. The page says where it shows fewer.
   Count dependences = 0;
   Count rules = 0;
+  Count bundles = 0;
 };
 
 Report make_report(const Source& source, const ReportOptions& options, Context& context);

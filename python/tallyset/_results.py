@@ -145,6 +145,7 @@ class Report:
     html: str = field(repr=False)
     min_count: int
     threshold_chosen: bool
+    bundles: int
     dependences: int
     rules: int
     _source: Source = field(repr=False, compare=False)
@@ -156,6 +157,6 @@ class Report:
     def _repr_html_(self) -> str:
         # The frame keeps the page's styles and script apart from the notebook's.
         return (
-            '<iframe title="tallyset report" sandbox="allow-scripts" '
+            '<iframe title="tallyset report" sandbox="allow-scripts allow-downloads" '
             f'style="width:100%;height:48rem;border:0" srcdoc="{html.escape(self.html)}"></iframe>'
         )

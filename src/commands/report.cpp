@@ -1,6 +1,7 @@
 #include "tallyset/report.hpp"
 
 #include "base/text.hpp"
+#include "commands/checking.hpp"
 #include "commands/command.hpp"
 #include "commands/shared_options.hpp"
 
@@ -20,13 +21,16 @@ class ReportCommand final : public Command {
   void declare(Description& description) override {
     description.writes = Writes::kFile;
     description.paragraphs = {
-        "Makes one page that opens in any browser and needs no network: the main findings, the "
-        "items that depend on each other, rules to explore, what was read, and how far the data "
-        "condenses. With no threshold, one is chosen that finishes in seconds."};
+        "Makes one page that opens in any browser and needs no network. It leads with the bundles "
+        "of items that go together, what keeps apart and a few rules. Below those come lists to "
+        "explore, and what was read. With {@value} it shows what each finding earns, and with "
+        "{@check-where} or {@check} whether it held."};
     description.examples = {
         {"baskets.csv -o report.html", "A first look at a file."},
         {"orders.csv --id order --item product -s 0.5% --without bag -o report.html",
-         "From an order table, leaving out the carrier bags."}};
+         "From an order table, leaving out the carrier bags."},
+        {"survey.csv --layout table --then-any 'outcome=*' -o report.html",
+         "What explains each outcome."}};
     add_source(description);
     OptionTable& table = description.options;
     add_threshold_options(table, options_.threshold);
@@ -34,6 +38,11 @@ class ReportCommand final : public Command {
                      "How often a rule must be right, such as 0.8 or 80%. Default: 0.5, or less if "
                      "that leaves few rules.");
     add_without_option(table, options_.without);
+    table.add("then-any", "ITEM", options_.then_any,
+              "Make the page about what leads to this item, or to those that match a pattern "
+              "with *.");
+    add_chance_option(table, options_.chance);
+    checking_.declare(table);
     table.add("title", "TEXT", options_.title, "The page's heading. Default: the file's name.");
   }
 
@@ -50,20 +59,23 @@ class ReportCommand final : public Command {
         options_.notes.push_back("Warning: " + warning.text(spelling));
       }
     }
+    options_.check = checking_.source(run);
     Report report = make_report(*opened.source, options_, run.context());
     run.output().write(report.html);
     run.end_phase("report");
     run.fact("html", Message(std::move(report.html)));
+    run.fact("bundles", report.bundles);
     run.fact("dependences", report.dependences);
     run.fact("rules", report.rules);
-    run.found(compose("{}; {} and {}",
+    run.found(compose("{}; {}, {} and {}",
                       run.note_threshold(report.min_count, opened.source->basket_count(),
                                          report.threshold_chosen),
-                      count_of(report.dependences, "dependence"), count_of(report.rules, "rule")));
+                      count_of(report.bundles, "bundle"), count_of(report.dependences, "dependence"), count_of(report.rules, "rule")));
   }
 
  private:
   ReportOptions options_;
+  Checking checking_{input};
 };
 
 }  // namespace

@@ -1,23 +1,15 @@
 #include "tallyset/report.hpp"
 
-#include <algorithm>
 #include <numeric>
 
 #include "analyses/report/page.hpp"
 #include "analyses/report/sections.hpp"
+#include "tallyset/automatic_threshold.hpp"
+#include "tallyset/value.hpp"
 
 namespace tallyset {
 namespace report {
 namespace {
-
-Count choose_min_count(const Source& source, Context& context) {
-  // The page runs a dozen searches, which at this many frequent sets take a second or so together.
-  constexpr Count kSetBudget = 100'000;
-  // Findings that rest on fewer baskets would mostly be flukes.
-  constexpr Count kEvidence = 10;
-  const Count floor = std::clamp<Count>(source.basket_count() / 100, 1, kEvidence);
-  return std::max(floor, suggest_min_count(source, kSetBudget, context));
-}
 
 /// Inside a script element only "<" can end the text early, and JSON has it only in strings.
 std::string fill_page(const Json& data) {
@@ -43,7 +35,8 @@ Report make_report(const Source& source, const ReportOptions& options, Context& 
   Report result;
   const std::optional<Count> min_count = resolve_threshold(options.threshold, source);
   result.threshold_chosen = !min_count;
-  result.min_count = min_count ? *min_count : report::choose_min_count(source, context);
+  result.min_count =
+      min_count ? *min_count : choose_min_count(source, {.budget = budgets::kReport}, context);
 
   report::Sections sections(source, options, result, context);
   const std::span<const Count> counts = source.dictionary().counts();
@@ -53,6 +46,9 @@ Report make_report(const Source& source, const ReportOptions& options, Context& 
       {"command", json_string(options.command)},
       {"notes", json_array(options.notes, json_string)},
       {"without", json_array(options.without, json_string)},
+      {"targets", json_array(options.then_any, json_string)},
+      {"hasValues", json_flag(has_values(source))},
+      {"checkBaskets", options.check == nullptr ? report::kNull : json_count(options.check->basket_count())},
       {"isTable", json_flag(sections.is_table())},
       {"seesInfrequent", json_flag(sections.sees_infrequent())},
       {"baskets", json_count(source.basket_count())},
@@ -63,6 +59,7 @@ Report make_report(const Source& source, const ReportOptions& options, Context& 
       {"chosen", json_flag(result.threshold_chosen)},
       {"maxSize", source.stored_max_size() == kUnlimited ? report::kNull
                                                          : json_count(source.stored_max_size())},
+      {"bundles", sections.bundles()},
       {"rules", sections.rules()},
       {"dependences", sections.dependences()},
       {"commonItems", sections.common_items()},

@@ -1,68 +1,27 @@
 #include "analyses/report/sections.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 #include <numeric>
 
-#include "analyses/rules/significance.hpp"
-#include "base/frames.hpp"
-#include "tallyset/deduce.hpp"
-#include "tallyset/dependence.hpp"
 #include "tallyset/read.hpp"
 #include "tallyset/sizes.hpp"
 
 namespace tallyset::report {
 namespace {
 
-/// What a page holds at most, which keeps it near a megabyte and quick to filter. Dependences are
-/// limited for each direction.
-constexpr std::size_t kMostRules = 20'000;
-constexpr std::size_t kMostDependences = 500;
 constexpr std::size_t kMostItems = 200;
-constexpr std::size_t kLargestTable = 6;
 
 /// Every pair of frequent items is tested and counted with the border: three million here.
 constexpr std::size_t kMostItemsForBorder = 2500;
 
-/// Unless a confidence is given, the first of these that leaves enough rules to explore.
-constexpr std::array kConfidences{0.5, 0.25, 0.1, 0.0};
-constexpr Count kEnoughRules = 20;
-
-template <typename Values>
-const Values& column(const Frame& frame, std::string_view name) {
-  return std::get<Values>(std::ranges::find(frame.columns, name, &Column::name)->values);
-}
-
-template <typename Number>
-std::vector<Number> first_numbers(std::size_t count) {
-  std::vector<Number> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), Number{0});
-  return numbers;
-}
-
-/// Three or more items can depend on each other without their meeting being what stands out.
-std::string_view direction(const Frame& sets, std::size_t row) {
-  const bool is_pair = column<ItemLists>(sets, "items")[row].size() == 2;
-  if (!is_pair && !column<ItemLists>(sets, "cell_absent")[row].empty()) return "mixed";
-  const auto count = static_cast<double>(column<Buffer<Count>>(sets, "count")[row]);
-  return count >= column<Buffer<double>>(sets, "expected")[row] ? "together" : "apart";
-}
-
-struct FoundRules {
-  rules::RulePlan plan;
-  RuleStats stats;
-  Frame frame;
-};
-
-FoundRules search_rules(const Source& source, const RuleOptions& options, Context& context) {
-  FoundRules found{rules::plan_rules(source, options, 0, context)};
-  found.stats = rules::run_plan(
-      source, found.plan, [&](Frame&& more) { append_frame(found.frame, more); }, context);
-  return found;
-}
-
 }  // namespace
+
+Json short_real(double real) { return std::isfinite(real) ? fmt::format("{:.6g}", real) : kNull; }
 
 Sections::Sections(const Source& source, const ReportOptions& options, Report& report,
                    Context& context)
@@ -82,107 +41,51 @@ Json Sections::refer_to(ItemSpan items) {
   return json_array(items, json_count);
 }
 
-Json Sections::rules() {
-  RuleOptions options{.threshold = {.min_count = report_.min_count},
-                      .without = options_.without,
-                      .max_size = std::max<std::size_t>(source_.stored_max_size(), 2),
-                      .top = kMostRules,
-                      .by = Measure::kChi2,
-                      .measures = {Measure::kIfCount, Measure::kThenCount}};
-  FoundRules found;
-  for (const double confidence : kConfidences) {
-    options.min_confidence = options_.min_confidence.value_or(confidence);
-    FoundRules more = search_rules(source_, options, context_);
-    if (confidence == kConfidences[0] || more.stats.found > found.stats.found)
-      found = std::move(more);
-    if (options_.min_confidence || found.stats.found >= kEnoughRules) break;
+Json Sections::records(const Frame& frame, std::initializer_list<std::string_view> names) {
+  std::vector<const Column*> columns;
+  for (const std::string_view name : names) {
+    if (const Column* const column = frame.find(name)) columns.push_back(column);
   }
-  report_.rules = found.stats.found;
-
-  const std::size_t frequent = source_.dictionary().frequent_size(report_.min_count);
-  const auto rule = [&](std::size_t row) {
-    const auto count = [&](const char* name) {
-      return column<Buffer<Count>>(found.frame, name)[row];
-    };
-    const auto real = [&](const char* name) { return static_cast<double>(count(name)); };
-    const ItemSpan body = column<ItemLists>(found.frame, "if")[row];
-    const rules::Margins margins{static_cast<double>(source_.basket_count()), real("if_count"),
-                                 real("then_count"), real("count")};
-    const bool significant =
-        rules::passes_fisher(margins, rules::log_test_level(found.plan, frequent, body.size() + 1));
-    return Json("[").append(refer_to(body)) + "," +
-           refer_to(column<ItemLists>(found.frame, "then")[row]) + "," +
-           json_count(count("count")) + "," + json_count(count("if_count")) + "," +
-           json_flag(significant) + "]";
+  const auto cell = [&](const Column& column, std::size_t row) -> Json {
+    const auto& values = column.values;
+    if (const auto* const lists = std::get_if<ItemLists>(&values)) return refer_to((*lists)[row]);
+    if (const auto* const reals = std::get_if<Buffer<double>>(&values)) {
+      return (column.name == "value" ? json_real : short_real)((*reals)[row]);
+    }
+    if (const auto* const integers = std::get_if<Buffer<std::int64_t>>(&values)) {
+      return (*integers)[row] == kNoInteger ? kNull : std::to_string((*integers)[row]);
+    }
+    if (const auto* const words = std::get_if<Words>(&values)) {
+      const std::string& word = (*words)[row];
+      return word.starts_with('[') ? word : json_string(word);
+    }
+    return json_count(std::get<Buffer<Count>>(values)[row]);
   };
-  return json_object({{"found", json_count(found.stats.found)},
-                      {"minConfidence", json_real(found.stats.min_confidence)},
-                      {"list", json_array(first_numbers<std::size_t>(found.frame.size()), rule)}});
-}
-
-Json Sections::dependence(const Frame& sets, std::size_t row, SupportReader& reader) {
-  const ItemSpan items = column<ItemLists>(sets, "items")[row];
-  const auto real = [&](const char* name) {
-    return json_real(column<Buffer<double>>(sets, name)[row]);
-  };
-  std::vector<Count> cells;
-  std::vector<double> expected;
-  if (items.size() <= kLargestTable) {
-    for (const Interval cell : reader.table(items)) cells.push_back(cell.lower);
-    std::vector<Count> counts;
-    for (const Item item : items) counts.push_back(source_.dictionary().counts()[item]);
-    expect_independent(counts, source_.basket_count(), expected);
+  Json rows;
+  for (std::size_t row = 0; row < frame.size(); ++row) {
+    rows.append(row == 0 ? "" : ",");
+    rows += json_array(columns, [&](const Column* column) { return cell(*column, row); });
   }
-  const Interval bounds = reader.bounds(items, kUnlimited);
-  return json_object({{"items", refer_to(items)},
-                      {"count", json_count(column<Buffer<Count>>(sets, "count")[row])},
-                      {"expected", real("expected")},
-                      {"direction", json_string(direction(sets, row))},
-                      {"chi2", real("chi2")},
-                      {"log10p", real("log10_p")},
-                      {"estimate", real("estimate")},
-                      {"lower", json_count(bounds.lower)},
-                      {"upper", json_count(bounds.upper)},
-                      {"cells", json_array(cells, json_count)},
-                      {"expectedCells", json_array(expected, json_real)}});
-}
-
-Json Sections::dependences() {
-  // The border holds items that avoid each other. In a table, those would be led by the values of
-  // one column, which exclude each other by construction.
-  const bool border = sees_infrequent() && !is_table();
-  const Dependences found =
-      find_dependences(source_,
-                       {.threshold = {.min_count = report_.min_count},
-                        .border = border,
-                        .max_size = std::max<std::size_t>(source_.stored_max_size(), 2),
-                        .without = options_.without},
-                       context_);
-  report_.dependences = found.found;
-  std::vector<std::size_t> rows;
-  std::map<std::string_view, Count> seen;
-  for (std::size_t row = 0; row < found.sets.size(); ++row) {
-    if (++seen[direction(found.sets, row)] <= kMostDependences) rows.push_back(row);
-  }
-  const auto reader = source_.open_reader(context_);
-  return json_object({{"found", json_count(found.found)},
-                      {"mostOfAKind", json_count(kMostDependences)},
-                      {"tested", json_count(found.tested)},
-                      {"border", json_flag(border)},
-                      {"list", json_array(rows, [&](std::size_t row) {
-                         return dependence(found.sets, row, *reader);
-                       })}});
+  const auto name = [](const Column* column) { return json_string(column->name); };
+  return json_object({{"columns", json_array(columns, name)}, {"rows", "[" + rows + "]"}});
 }
 
 Json Sections::common_items() {
-  return refer_to(first_numbers<Item>(std::min(kMostItems, source_.dictionary().size())));
+  std::vector<Item> items(std::min(kMostItems, source_.dictionary().size()));
+  std::iota(items.begin(), items.end(), Item{0});
+  return refer_to(items);
 }
 
 Json Sections::basket_sizes() const {
   if (source_.data() == nullptr) return kNull;
-  const ItemLists& baskets = source_.data()->baskets();
+  const Baskets& rows = source_.data()->baskets();
+  const Dictionary& dictionary = source_.dictionary();
+  const auto is_tag = [&](Item item) { return dictionary.is_tag(item); };
   std::map<std::size_t, Count> sizes;
-  for (std::size_t basket = 0; basket < baskets.size(); ++basket) ++sizes[baskets[basket].size()];
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const auto tags = static_cast<std::size_t>(std::ranges::count_if(rows[row], is_tag));
+    if (rows.weight(row) != 0) sizes[rows[row].size() - tags] += rows.weight(row);
+  }
   return json_array(sizes, [](const auto& entry) {
     return json_array(std::array<Count, 2>{entry.first, entry.second}, json_count);
   });

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <initializer_list>
 #include <set>
+#include <string_view>
 
 #include "analyses/report/json.hpp"
 #include "tallyset/frame.hpp"
@@ -8,14 +10,20 @@
 
 namespace tallyset::report {
 
-/// Computes the data of each part of the page, at one threshold.
+/// A real to six digits, which is plenty for a page.
+Json short_real(double real);
+
+/// Computes the data of each part of the page.
 class Sections {
  public:
   /// Adds what it finds to `report`, whose min_count is set.
   Sections(const Source& source, const ReportOptions& options, Report& report, Context& context);
 
+  /// The findings. Each is what its command gives, with values and checks where there are any.
+  Json bundles();
   Json rules();
   Json dependences();
+
   Json common_items();
   [[nodiscard]] Json basket_sizes() const;
   [[nodiscard]] Json representations() const;
@@ -29,7 +37,11 @@ class Sections {
 
  private:
   Json refer_to(ItemSpan items);
-  Json dependence(const Frame& sets, std::size_t row, SupportReader& reader);
+  /// Those of the named columns that the frame has, as {"columns": [...], "rows": [[...], ...]}.
+  Json records(const Frame& frame, std::initializer_list<std::string_view> names);
+  /// Adds the columns of values and of the check.
+  void measure(Frame& findings) const;
+  [[nodiscard]] std::size_t max_size() const;
 
   const Source& source_;
   const ReportOptions& options_;

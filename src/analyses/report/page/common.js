@@ -12,26 +12,43 @@ const itemsByNumber = new Map(
 );
 const lookUp = (numbers) => numbers.map((number) => itemsByNumber.get(number));
 
-const dependences = report.dependences.list.map((set) => ({ ...set, items: lookUp(set.items) }));
+const records = ({ columns, rows }) =>
+  rows.map((row) => Object.fromEntries(columns.map((name, place) => [name, row[place]])));
 
-// Strongest first, by chi-squared.
-const rules = report.rules.list.map(
-  ([bodyNumbers, headNumbers, count, bodyCount, strong], place) => {
-    const [body, head] = [lookUp(bodyNumbers), lookUp(headNumbers)];
-    return {
-      body,
-      head,
-      items: [...body, ...head],
-      count,
-      bodyCount,
-      strong,
-      place,
-      support: count / report.baskets,
-      confidence: count / bodyCount,
-      lift: (count * report.baskets) / (bodyCount * head[0].count),
-    };
-  },
-);
+// A finding must beat both expectations, so the fair one to show is the nearer.
+function byChance({ count, expected, expected_for_size: forSize }) {
+  const isNearer = forSize > 0 && Math.abs(forSize - count) < Math.abs(expected - count);
+  return isNearer ? forSize : expected;
+}
+
+const bundles = records(report.bundles.list).map((one) => ({ ...one, items: lookUp(one.items) }));
+const bundleOf = new Map(bundles.flatMap((bundle) => bundle.items.map((item) => [item, bundle])));
+
+const dependences = records(report.dependences.list).map((set) => ({
+  ...set,
+  items: lookUp(set.items),
+  byChance: byChance(set),
+}));
+
+// Strongest first, by chi-squared. Where only tested rules are listed, all are strong.
+const rules = records(report.rules.list).map((rule, place) => {
+  const [body, head] = [lookUp(rule.if), lookUp(rule.then)];
+  const expected = (rule.if_count * head[0].count) / report.baskets;
+  return {
+    ...rule,
+    body,
+    head,
+    items: [...body, ...head],
+    bodyCount: rule.if_count,
+    strong: rule.strong !== 0,
+    place,
+    support: rule.count / report.baskets,
+    confidence: rule.count / rule.if_count,
+    lift: rule.count / expected,
+    byChance: byChance({ ...rule, expected }),
+  };
+});
+const listsUntestedRules = report.rules.prune === "redundant";
 
 // Building elements
 
@@ -51,18 +68,48 @@ const svg = (tag, attributes, ...children) =>
 const put = (element, ...children) => element.replaceChildren(...children.flat(Infinity));
 
 const chip = (item) => html("bdi", { class: "item" }, item.label);
-const chips = (items) => items.map((item, place) => (place ? [" + ", chip(item)] : chip(item)));
+const chips = (items, between = " + ") =>
+  items.map((item, place) => (place ? [between, chip(item)] : chip(item)));
 const ruleChips = (rule) => [chips(rule.body), " → ", chips(rule.head)];
 const figure = (text) => html("span", { class: "figure" }, text);
 const numberCell = (text) => html("td", { class: "number" }, text);
 const bar = (share, kind = "") =>
   html("span", { class: `bar ${kind}`, style: `width: max(${share ? 1 : 0}px, ${100 * share}%)` });
 
+const columnClass = (column) => (column.words ? undefined : "number");
+const tableRow = (columns, entry) =>
+  html(
+    "tr",
+    {},
+    columns.map((column) => html("td", { class: columnClass(column) }, column.cell(entry))),
+  );
+
+// The attributes that make a shape in a chart work as a button.
+function asButton(click) {
+  const keydown = (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    click();
+  };
+  return { role: "button", tabindex: 0, click, keydown };
+}
+
+// Shortens a label that is too wide. Its title keeps the whole.
+function fitLabel(text, width) {
+  const letters = [...text.firstChild.data];
+  let kept = Math.min(letters.length, 80);
+  while (kept > 1 && text.getComputedTextLength() > width) {
+    text.firstChild.data = `${letters.slice(0, --kept).join("")}…`;
+  }
+}
+
 // Numbers
 
 const wholeFormat = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 const twoDigits = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 2 });
 const whole = (value) => wholeFormat.format(value);
+const wholeOrOpen = (value) => (value === null ? "not known" : whole(value));
+const money = (value) => (Math.abs(value) >= 100 ? whole(value) : value.toFixed(2));
 const rounded = (value) => (value >= 10 ? whole(value) : twoDigits.format(value));
 const counted = (count, word) => `${whole(count)} ${word}${Number(count) === 1 ? "" : "s"}`;
 
@@ -80,6 +127,8 @@ function searchFor(query) {
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
   return (items) => words.every((word) => items.some((item) => item.folded.includes(word)));
 }
+
+const addSaveButton = (name, button) => byId(`${name}-more`).after(button);
 
 // Shows a list a page at a time, above the elements `${name}-status` and `${name}-more`. Returns
 // the function that sets the list.

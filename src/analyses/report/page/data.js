@@ -37,6 +37,7 @@ function showBasketSizes() {
     byId("size-table").tBodies[0],
     ranges.map(({ name, count }) => barRow(name, count, largest)),
   );
+  byId("size-note").after(saveButton("sizes", () => [["items", `${noun}s`], ...sizes]));
   byId("size-note").textContent =
     sizes.length === 1
       ? `Every ${noun} has ${counted(sizes[0][0], "item")}.`
@@ -71,5 +72,7 @@ function showData() {
     describe: (shown) =>
       `The top ${whole(shown)} of ${whole(report.items)}, with the ${noun}s that hold each.`,
   })(items);
+  const itemRows = () => [["item", "count"], ...items.map(({ label, count }) => [label, count])];
+  addSaveButton("item", saveButton("items", itemRows));
   showBasketSizes();
 }

@@ -6,7 +6,7 @@ const oneDecimal = new Intl.NumberFormat("en-US", {
 });
 
 // Bit j of a cell's position says that item j is absent.
-function contingencyTable({ items, cells, expectedCells }) {
+function contingencyTable({ items, cells, expected_cells: expectedCells }) {
   if (cells.length === 0) {
     return html("p", { class: "note" }, "Too many cells to show here: tallyset table lists them.");
   }
@@ -40,10 +40,10 @@ function contingencyTable({ items, cells, expectedCells }) {
     items.map((item) => html("th", { scope: "col" }, html("bdi", {}, item.label))),
     html("th", { scope: "col", class: "number" }, figure("Observed")),
     html("th", { scope: "col", class: "number" }, "Expected"),
-    html("td", {}),
+    html("td", { class: "bar-cell" }),
   );
   const table = html("table", {}, html("thead", {}, heading), html("tbody", {}, cells.map(row)));
-  return html("div", { class: "scroll" }, table);
+  return [html("div", { class: "scroll" }, table), saveButton("cells", () => shownRows(table))];
 }
 
 function boundsChart({ count, estimate, lower, upper }) {
@@ -73,7 +73,7 @@ function dependenceDetails(set) {
   const note = (text) => html("p", { class: "note" }, text);
   const parts =
     set.items.length === 2 ? "each item's own count" : "the smaller combinations' counts";
-  const chance = set.log10p < -6 ? "below one in a million" : twoDigits.format(10 ** set.log10p);
+  const chance = set.log10_p < -6 ? "below one in a million" : twoDigits.format(10 ** set.log10_p);
   return html(
     "div",
     { class: "pair opened" },
@@ -83,8 +83,14 @@ function dependenceDetails(set) {
       html("h3", {}, `Every ${noun}, by which of these items it holds`),
       contingencyTable(set),
       note(
-        "“Expected”, in grey, is what unrelated items would give. The bold line is furthest off.",
+        "“Expected”, in grey, is what independent items would give. The bold line is furthest off.",
       ),
+      set.expected_for_size > 0
+        ? note(
+            `Large ${noun}s hold more of everything. Allowing for that, unrelated items would all ` +
+              `meet in ${rounded(set.expected_for_size)}.`,
+          )
+        : [],
     ),
     html(
       "div",
@@ -102,17 +108,17 @@ function dependenceDetails(set) {
   );
 }
 
-function verdict({ direction, count, expected }) {
+function verdict({ direction, count, byChance }) {
   if (direction === "mixed") return "as a group";
-  return count === 0 ? "never" : `${times(count / expected)} chance`;
+  return count === 0 ? "never" : `${times(count / byChance)} chance`;
 }
 
 function dependenceEntry(set) {
-  const counts = `${counted(set.count, noun)}; by chance ${rounded(set.expected)}`;
+  const counts = `${counted(set.count, noun)}; by chance ${rounded(set.byChance)}`;
   const summary = html(
     "summary",
     {},
-    html("span", {}, chips(set.items)),
+    html("span", {}, chips(set.items), " ", valueBadge(set), checkBadge(set)),
     html("span", { class: "note" }, set.direction === "mixed" ? "open to see how" : counts),
     figure(verdict(set)),
   );
@@ -122,8 +128,9 @@ function dependenceEntry(set) {
 }
 
 function describeDependences(shown, matching) {
-  const { found, mostOfAKind, tested, border } = report.dependences;
-  if (found === 0) return `None among the ${counted(tested, "combination")} tested.`;
+  const { found, mostOfAKind, tested, border, explainedBySize } = report.dependences;
+  const bySize = explainedBySize ? ` ${whole(explainedBySize)} more are explained by ${noun} size.` : "";
+  if (found === 0) return `None among the ${counted(tested, "combination")} tested.${bySize.replace(" more", "")}`;
   let text = `Showing ${whole(shown)} of ${whole(matching)}`;
   text += matching < dependences.length ? " that match." : ".";
   if (dependences.length < found) {
@@ -131,7 +138,7 @@ function describeDependences(shown, matching) {
   }
   text += " A combination is left out when a part of it is already dependent.";
   if (!border) text += ` Those in fewer than ${counted(report.minCount, noun)} were not tested.`;
-  return text;
+  return text + bySize;
 }
 
 const listDependences = paged({
@@ -165,6 +172,13 @@ function openDependence(set) {
 function showDependences() {
   const update = () => listDependences(matchingDependences());
   byId("dependence-controls").addEventListener("input", update);
+  const fields = {
+    items: (set) => joined(set.items),
+    ...fieldsNamed("direction", "count", "expected", "expected_for_size", "chi2", "value"),
+    ...fieldsNamed("check_count", "check_expected", "check_result"),
+  };
+  const save = saveButton("dependences", () => csvRows(matchingDependences(), fields));
+  if (dependences.length > 0) addSaveButton("dependence", save);
   byId("dependence-controls").hidden = dependences.length === 0;
   update();
 }

@@ -36,15 +36,6 @@ function arrangeGraph(top) {
   };
 }
 
-// Shortens a label that is too wide. Its title keeps the whole.
-function fitLabel(text, width) {
-  const letters = [...text.firstChild.data];
-  let kept = Math.min(letters.length, 80);
-  while (kept > 1 && text.getComputedTextLength() > width) {
-    text.firstChild.data = `${letters.slice(0, --kept).join("")}…`;
-  }
-}
-
 function drawGraph(shown) {
   const graph = byId("graph");
   const { heads, dots, bodies } = arrangeGraph(leadingForGraph(shown));
@@ -77,15 +68,9 @@ function drawGraph(shown) {
     ),
   );
   const label = (column, side, position) => (item) => {
-    const choose = () => filterByItem(item, side);
-    const keydown = (event) => {
-      if (event.key !== "Enter" && event.key !== " ") return;
-      event.preventDefault();
-      choose();
-    };
     const lit = light((rule) => rule[side].includes(item));
     const lighting = { pointerenter: lit, focus: lit, pointerleave: unlight, blur: unlight };
-    const behaviour = { role: "button", tabindex: 0, click: choose, keydown, ...lighting };
+    const behaviour = { ...asButton(() => filterByItem(item, side)), ...lighting };
     const attributes = { ...position, y: y(column, item), ...behaviour };
     return svg("text", attributes, item.label, svg("title", {}, item.label));
   };

@@ -10,9 +10,13 @@ function showHeading() {
     byId("scope"),
     `${counted(report.baskets, noun)} with ${counted(report.items, "different item")}`,
     report.isTable ? ", where an item is one value of one column. " : ". ",
-    "The search covered what occurs in at least ",
-    html("b", {}, counted(report.minCount, noun)),
-    `${share}${report.chosen ? ", a threshold chosen automatically" : ""}.`,
+    report.chosen
+      ? "Thresholds were chosen automatically."
+      : [
+          "The search covered what occurs in at least ",
+          html("b", {}, counted(report.minCount, noun)),
+          `${share}.`,
+        ],
     report.maxSize === null
       ? ""
       : ` The index holds combinations of up to ${counted(report.maxSize, "item")}.`,
@@ -26,15 +30,27 @@ function showMethod() {
   byId("command").textContent = report.command;
   byId("command").hidden = !report.command;
   const quoted = (label) => `'${label.replaceAll("'", "'\\''")}'`;
+  const command = (name, ...options) => ["tallyset", name, "SOURCE", ...options.flat()].join(" ");
+  const threshold = `-c ${report.minCount}`;
+  const given = report.chosen ? [] : threshold;
+  const size = report.maxSize === null ? [] : `--max-size ${report.maxSize}`;
   const shared = [
-    `SOURCE -c ${report.minCount}`,
-    ...(report.maxSize === null ? [] : [`--max-size ${report.maxSize}`]),
     ...report.without.map((label) => `--without ${quoted(label)}`),
-  ].join(" ");
+    ...(report.bundles.chance === "sizes" || report.isTable ? [] : ["--chance independent"]),
+  ];
+  const { prune, minConfidence } = report.rules;
   byId("full-commands").textContent = [
-    `tallyset dependence ${shared}${report.dependences.border ? " --border" : ""}`,
-    `tallyset rules ${shared} --min-confidence ${report.rules.minConfidence} --by chi2`,
-    `tallyset sizes SOURCE -c ${report.minCount}`,
+    command("bundles", given, shared),
+    command("dependence", threshold, size, shared, report.dependences.border ? "--border" : []),
+    command(
+      "rules",
+      given,
+      size,
+      shared.filter((option) => !listsUntestedRules || !option.startsWith("--chance")),
+      report.targets.map((label) => `--then-any ${quoted(label)}`),
+      `--min-confidence ${minConfidence} --prune ${prune} --by chi2`,
+    ),
+    command("sizes", threshold),
   ].join("\n");
 }
 
@@ -51,6 +67,13 @@ function startTheme() {
     setTheme(document.documentElement.dataset.theme !== "dark"),
   );
   setTheme(preference.matches);
+  // Paper is white whatever the screen.
+  let wasDark = false;
+  addEventListener("beforeprint", () => {
+    wasDark = document.documentElement.dataset.theme === "dark";
+    setTheme(false);
+  });
+  addEventListener("afterprint", () => setTheme(wasDark));
 }
 
 // Inside a notebook's frame, following a link to "#name" would load the notebook itself.
@@ -67,6 +90,7 @@ function startNavigation() {
 
 showHeading();
 showFindings();
+showBundles();
 showDependences();
 showRules();
 showData();

@@ -23,8 +23,13 @@ const RULE_COLUMNS = [
     compare: (a, b) => a.strong - b.strong || b.place - a.place,
     cell: (rule) => (rule.strong ? "strong" : "weak"),
   },
-];
-const columnClass = (column) => (column.words ? undefined : "number");
+  report.hasValues && { name: "Value", compare: byNumber("value"), cell: (rule) => money(rule.value) },
+  report.checkBaskets !== null && {
+    name: "Check",
+    compare: byNumber("check_confidence"),
+    cell: (rule) => [rule.check_confidence === null ? "" : percent(rule.check_confidence), " ", checkBadge(rule)],
+  },
+].filter(Boolean);
 const order = { column: RULE_COLUMNS.find(({ name }) => name === "Evidence"), falling: true };
 
 function describeRules(shown, matching) {
@@ -40,12 +45,7 @@ const listRules = paged({
   name: "rule",
   container: byId("rule-table").tBodies[0],
   pageSize: 15,
-  render: (rule) =>
-    html(
-      "tr",
-      {},
-      RULE_COLUMNS.map((column) => html("td", { class: columnClass(column) }, column.cell(rule))),
-    ),
+  render: (rule) => tableRow(RULE_COLUMNS, rule),
   describe: describeRules,
 });
 
@@ -111,14 +111,20 @@ function itemChoices() {
     );
 }
 
+const LEFT_OUT = {
+  redundant: "do no better than a shorter rule",
+  insignificant: "could be chance",
+  covered: "could be chance or that repeat better rules",
+};
+
 function showRules() {
-  const { found, minConfidence } = report.rules;
+  const { found, minConfidence, minCount, prune } = report.rules;
   const floor =
     minConfidence > 0 ? ` and right at least ${percent(minConfidence)} of the time` : "";
   byId("rules-intro").textContent =
     `A rule says that ${noun}s with some items tend to hold another. ` +
     `${found ? counted(found, "rule") : "No rule"} ${found > 1 ? "are" : "is"} seen in at least ` +
-    `${counted(report.minCount, noun)}${floor}, not counting any that do no better than a shorter rule.` +
+    `${counted(minCount, noun)}${floor}, not counting any that ${LEFT_OUT[prune]}.` +
     (rules.length < found ? ` Only the ${whole(rules.length)} strongest are on this page.` : "");
   byId("rule-explorer").hidden = rules.length === 0;
   if (rules.length === 0) return;
@@ -132,6 +138,16 @@ function showRules() {
     setFilters({});
     updateRules();
   });
+  byId("rule-sure").closest("label").hidden = !listsUntestedRules;
+  byId("evidence-note").hidden = !listsUntestedRules;
+  const fields = {
+    if: (rule) => joined(rule.body),
+    then: (rule) => joined(rule.head),
+    ...fieldsNamed("count", "support", "confidence", "lift", "new_count", "value"),
+    evidence: (rule) => (rule.strong ? "strong" : "weak"),
+    ...fieldsNamed("check_count", "check_confidence", "check_result"),
+  };
+  addSaveButton("rule", saveButton("rules", () => csvRows(matchingRules(), fields)));
   startScatter();
   updateRules();
   new ResizeObserver(() => {

@@ -63,6 +63,8 @@ function describeSummaries([all, ...others]) {
 }
 
 function showSizes() {
+  const save = saveButton("summaries", () => shownRows(byId("representation-table")));
+  byId("representation-table").parentElement.after(html("p", { class: "status" }, html("span", {}), save));
   const summaries = report.representations;
   const everything = Number(summaries[0].total);
   const table = byId("representation-table");
