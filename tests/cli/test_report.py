@@ -1,5 +1,6 @@
 """The report in headless Chromium. Every test also fails on a console error or a request."""
 
+import csv
 import json
 import random
 import shutil
@@ -8,13 +9,18 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-SHOP = Path(__file__).resolve().parents[2] / "examples/shop.csv"
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+SHOP = EXAMPLES / "shop.csv"
+SALES = [EXAMPLES / "sales.csv", "--id", "invoice", "--item", "code", "--where", "quantity>0"]
+SALES += ["--lookup", EXAMPLES / "products.csv", "--name", "name", "--value", "quantity*price"]
+SALES += ["--check-where", "date>=2026-11-01"]
 ODD_LABELS = [
     "</script><b>",
     "<!--<script>",
     '"><img src=x onerror=alert(1)>',
     "&amp; ${x} \\u003c /* data */",
     "two  spaces ü 🥛",
+    "=HYPERLINK(1)",
 ]
 
 
@@ -53,6 +59,27 @@ def make_report(tallyset, *arguments):
 @pytest.fixture(scope="module")
 def shop(module_tallyset):
     return make_report(module_tallyset, SHOP, "-c", 20)
+
+
+@pytest.fixture(scope="module")
+def sales(module_tallyset):
+    module_tallyset("report", *SALES, "-o", "sales.html")
+    return module_tallyset.folder / "sales.html"
+
+
+def saved(page, name):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=f"Save {name} as CSV").click()
+    assert download.value.suggested_filename == f"{name}.csv"
+    with open(download.value.path(), encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def leading_bundles(page):
+    return [
+        finding.locator(".item").all_text_contents()
+        for finding in page.locator("#findings #leading-bundles .finding").all()
+    ]
 
 
 def cells(scope, selector):
@@ -185,10 +212,121 @@ def test_the_data_and_its_summaries_equal_the_commands(visit, shop, module_tally
     expect(page.locator("#command")).to_contain_text("shop.csv -c 20 -o report.html")
 
 
+def test_the_findings_lead_with_whole_bundles(visit, sales, module_tallyset):
+    bundles = module_tallyset.records("bundles", *SALES)
+    page = visit(sales)
+    assert leading_bundles(page) == [bundle["items"] for bundle in bundles]
+    assert ["basil marker", "mint marker", "sage marker", "thyme marker"] in leading_bundles(page)
+    values = page.locator("#leading-bundles .worth").all_text_contents()
+    assert values == [f"value {bundle['value']:,.0f}" for bundle in bundles]
+
+    page.select_option("#findings-order", "value")
+    by_value = sorted(bundles, key=lambda bundle: -bundle["value"])
+    assert leading_bundles(page) == [bundle["items"] for bundle in by_value]
+    assert by_value != bundles
+
+
+def test_each_finding_says_whether_it_held(visit, sales):
+    page = visit(sales)
+    findings = page.locator("#leading-bundles .finding")
+    expect(findings.filter(has_text="teacup").locator(".held")).to_have_text("held")
+    # The promotion of pencil sets ended in November.
+    expect(findings.filter(has_text="pencil").locator(".failed")).to_have_text("did not hold")
+    expect(page.locator("#findings-note")).to_contain_text("Measured again on")
+    assert page.locator("#rule-table tbody .badge").count() == len(cells(page, "#rule-table tbody tr"))
+
+
+def test_the_map_opens_a_bundle_and_the_list_can_be_searched(visit, sales):
+    page = visit(sales)
+    assert page.locator("#map circle").count() == len(leading_bundles(page))
+    page.locator("#map g", has_text="teacup").press("Enter")
+    expect(page.locator("#bundle-table tr:focus")).to_contain_text("teacup, pink")
+    page.fill("#bundle-search", "MARKER")
+    (row,) = cells(page, "#bundle-table tbody tr")
+    assert "sage marker" in row[0]
+
+
+def test_the_map_joins_linked_bundles(visit, tallyset):
+    # a and b are linked, and so are b and c. a and c are not, so they are in different bundles.
+    words = "Aa " * 90 + "Cc " * 90 + "Aab " * 60 + "Ccb " * 50 + "xy " * 50 + "pq rs tu vw " * 300
+    page = visit(make_report(tallyset, tallyset.baskets(words), "--chance", "independent"))
+    assert page.locator("#map path").count() == 1
+
+
+def test_a_target_gets_the_rules_that_explain_each_outcome(visit, tallyset):
+    options = [EXAMPLES / "members.csv", "--layout", "table", "--then-any", "outcome=*"]
+    rules = [r for r in tallyset.records("rules", *options) if r["then"] == ["outcome=left"]]
+    page = visit(make_report(tallyset, *options))
+    expect(page.locator("#findings h2")).to_have_text("What leads to outcome=*")
+    left = page.locator("#findings .card", has=page.locator("h3", has_text="outcome=left"))
+    bodies = [one.locator(".item").all_text_contents() for one in left.locator(".finding").all()]
+    assert bodies == [rule["if"] for rule in rules]
+    assert sorted(bodies) == [["complaint=yes"], ["plan=basic", "visits=seldom"]]
+    with (EXAMPLES / "members.csv").open(encoding="utf-8") as file:
+        gone = [row for row in csv.DictReader(file) if row["outcome"] == "left"]
+    met = [r for r in gone if r["complaint"] == "yes" or r["plan"] + r["visits"] == "basicseldom"]
+    expect(left).to_contain_text(f"These 2 rules cover {len(met) / len(gone):.0%} of them")
+
+
+def test_a_sure_rule_of_little_effect_does_not_lead(visit, tallyset):
+    # x -> y is right 100% of the time against 97%, with the higher chi-squared.
+    rows = ["x,y,n,n"] * 900 + ["x,y,p,q"] * 50 + ["x,y,p,n"] * 20 + ["u,v,n,n"] * 30
+    data = tallyset.write("table.csv", "\n".join(["a,b,c,d", *rows]))
+    page = visit(make_report(tallyset, data, "--layout", "table", "--min-confidence", 0.5))
+    shown = page.locator("#findings .predicts .finding").all_text_contents()
+    assert shown
+    assert not any("a=x" in text for text in shown[:1])
+
+
+def test_basket_size_alone_is_no_finding(visit, tallyset):
+    chance = random.Random(1)
+    rows = [chance.sample(range(50), chance.choice([2, 2, 2, 20])) for _ in range(3000)]
+    data = tallyset.write("sizes.dat", "\n".join(" ".join(map(str, row)) for row in rows))
+    page = visit(make_report(tallyset, data))
+    expect(page.locator("#findings-note")).to_contain_text("Nothing here stands out from chance")
+    expect(page.locator("#findings-note")).to_contain_text("large baskets hold more of everything")
+    assert page.locator(".finding").count() == 0
+    assert "passed a test" not in page.inner_text("body")
+
+
+def test_every_table_can_be_saved(visit, sales, module_tallyset):
+    page = visit(sales)
+    for name, columns in [("bundles", ["items"]), ("rules", ["if", "then"])]:
+        assert [
+            (*(row[column] for column in columns), int(row["count"]), float(row["value"]))
+            for row in saved(page, name)
+        ] == [
+            (*(" + ".join(record[column]) for column in columns), record["count"], record["value"])
+            for record in module_tallyset.records(name, *SALES)
+        ]
+    page.fill("#dependence-search", "teacup")
+    assert [row["items"].count("teacup") for row in saved(page, "dependences")] == [2, 2, 2]
+    (info,) = module_tallyset.records("info", *SALES)
+    commonest = info["most_frequent"][0]
+    assert saved(page, "items")[0] == {"item": commonest["item"], "count": str(commonest["count"])}
+    assert sum(int(row["baskets"]) for row in saved(page, "sizes")) == info["baskets"]
+    assert len(saved(page, "summaries")) >= 9
+    page.locator("summary").first.click()
+    assert sum(int(row["Observed"]) for row in saved(page, "cells")) == info["baskets"]
+
+
+def test_paper_gets_the_findings_in_light_colours_without_controls(visit, sales):
+    page = visit(sales, color_scheme="dark")
+    page.emulate_media(media="print")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
+    expect(page.locator("#leading-bundles")).to_be_visible()
+    assert page.locator("nav:visible, select:visible, .save:visible").count() == 0
+
+
 def test_labels_stay_text(visit, tallyset):
     baskets = [ODD_LABELS] * 40 + [["plain"]] * 60
     data = tallyset.write("odd.jsonl", "".join(json.dumps(basket) + "\n" for basket in baskets))
-    page = visit(make_report(tallyset, data, "--title", ODD_LABELS[0]))
+    page = visit(make_report(tallyset, data, "-c", 5, "--chance", "independent", "--title", ODD_LABELS[0]))
+    assert [set(items) for items in leading_bundles(page)] == [set(ODD_LABELS)]
+    guarded = {"'" + label if label.startswith("=") else label for label in ODD_LABELS}
+    assert {row["item"] for row in saved(page, "items")} == {*guarded, "plain"}
+    assert {row["then"] for row in saved(page, "rules")} == guarded
     assert page.inner_text("h1") == ODD_LABELS[0]
     assert set(page.locator("#rule-table .item").all_inner_texts()) == set(ODD_LABELS)
     assert set(page.locator("#item-table th").all_inner_texts()) == {*ODD_LABELS, "plain"}
@@ -215,9 +353,9 @@ def test_a_cut_list_says_so(visit, tallyset):
     data = tallyset.write("dense.dat", "\n".join(rows))
     path = make_report(tallyset, data, "-c", 8)
     found = int(tallyset("rules", data, "-c", 8, "--count").out)
-    assert path.stat().st_size < 5_000_000
+    assert path.stat().st_size < 1_000_000
     page = visit(path)
-    expect(page.locator("#rule-status")).to_contain_text(f"20,000 strongest of {found:,}")
+    expect(page.locator("#rule-status")).to_contain_text(f"5,000 strongest of {found:,}")
     expect(page.locator("#findings-note")).to_contain_text("Nothing here stands out from chance")
 
 

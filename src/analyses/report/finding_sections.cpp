@@ -6,6 +6,7 @@
 #include <numeric>
 #include <set>
 
+#include "analyses/chance/nearer.hpp"
 #include "analyses/report/sections.hpp"
 #include "base/frames.hpp"
 #include "tallyset/bundles.hpp"
@@ -191,6 +192,7 @@ Json Sections::rules() {
   }
   report_.rules = found.stats.found;
   measure(found.frame);
+  keep_nearer_expectation(found.frame);
   if (lists_all) {
     options.min_confidence = found.stats.min_confidence;
     options.prune = Prune::kInsignificant;
@@ -205,7 +207,7 @@ Json Sections::rules() {
        {"minConfidence", json_real(found.stats.min_confidence)},
        {"prune", json_string(prune_name(found.stats.prune))},
        {"list", records(found.frame, {"if", "then", "count", "if_count", "strong",
-                                      "expected_for_size", "new_count", "value", "check_count",
+                                      "expected", "new_count", "value", "check_count",
                                       "check_confidence", "check_result"})}});
 }
 
@@ -232,6 +234,9 @@ Json Sections::dependences() {
   Frame sets = pick_rows(found.sets, rows);
   measure(sets);
   add_tables(sets, source_, context_);
+  Frame fair = pick_rows(found.sets, rows);
+  keep_nearer_expectation(fair);
+  sets.columns.push_back({"by_chance", std::move(fair.find("expected")->values)});
   sets.columns.push_back({"direction", std::move(directions)});
   return json_object(
       {{"found", json_count(found.found)},
@@ -239,7 +244,7 @@ Json Sections::dependences() {
        {"tested", json_count(found.tested)},
        {"explainedBySize", json_count(found.explained_by_size)},
        {"border", json_flag(sees_infrequent())},
-       {"list", records(sets, {"items", "count", "expected", "expected_for_size", "direction",
+       {"list", records(sets, {"items", "count", "expected", "expected_for_size", "by_chance", "direction",
                                "chi2", "log10_p", "estimate", "lower", "upper", "cells",
                                "expected_cells", "value", "check_count", "check_expected",
                                "check_expected_for_size", "check_result"})}});

@@ -15,19 +15,13 @@ const lookUp = (numbers) => numbers.map((number) => itemsByNumber.get(number));
 const records = ({ columns, rows }) =>
   rows.map((row) => Object.fromEntries(columns.map((name, place) => [name, row[place]])));
 
-// A finding must beat both expectations, so the fair one to show is the nearer.
-function byChance({ count, expected, expected_for_size: forSize }) {
-  const isNearer = forSize > 0 && Math.abs(forSize - count) < Math.abs(expected - count);
-  return isNearer ? forSize : expected;
-}
-
 const bundles = records(report.bundles.list).map((one) => ({ ...one, items: lookUp(one.items) }));
 const bundleOf = new Map(bundles.flatMap((bundle) => bundle.items.map((item) => [item, bundle])));
 
 const dependences = records(report.dependences.list).map((set) => ({
   ...set,
   items: lookUp(set.items),
-  byChance: byChance(set),
+  byChance: set.by_chance,
 }));
 
 // Strongest first, by chi-squared. Where only tested rules are listed, all are strong.
@@ -45,7 +39,7 @@ const rules = records(report.rules.list).map((rule, place) => {
     support: rule.count / report.baskets,
     confidence: rule.count / rule.if_count,
     lift: rule.count / expected,
-    byChance: byChance({ ...rule, expected }),
+    byChance: rule.expected ?? expected,
   };
 });
 const listsUntestedRules = report.rules.prune === "redundant";
