@@ -108,7 +108,9 @@ def number(text):
 def test_rules_equal_the_commands(visit, shop, module_tallyset):
     options = ["rules", SHOP, "-c", 20, "--by", "chi2"]
     rules = module_tallyset.records(*options)
-    significant = module_tallyset.records(*options, "--prune", "insignificant")
+    tested = module_tallyset.records(*options, "--prune", "insignificant")
+    passed = [(rule["if"], rule["then"]) for rule in tested]
+    significant = [rule for rule in rules if (rule["if"], rule["then"]) in passed]
     rules.sort(key=lambda rule: rule not in significant)
     rows = listed_rules(visit(shop))
     assert len(rows) == len(rules) > 20
@@ -269,13 +271,16 @@ def test_a_target_gets_the_rules_that_explain_each_outcome(visit, tallyset):
 
 
 def test_a_sure_rule_of_little_effect_does_not_lead(visit, tallyset):
-    # x -> y is right 100% of the time against 97%, with the higher chi-squared.
-    rows = ["x,y,n,n"] * 900 + ["x,y,p,q"] * 50 + ["x,y,p,n"] * 20 + ["u,v,n,n"] * 30
+    # a=x -> b=y is right 100% of the time against 97%, and no rule has a higher chi-squared.
+    firsts = ["x,y"] * 97 + ["u,v"] * 3
+    seconds = ["p,q"] * 2 + ["p,n", "n,q"] + ["n,n"] * 6
+    rows = [f"{first},{second}" for first in firsts for second in seconds]
     data = tallyset.write("table.csv", "\n".join(["a,b,c,d", *rows]))
-    page = visit(make_report(tallyset, data, "--layout", "table", "--min-confidence", 0.5))
-    shown = page.locator("#findings .predicts .finding").all_text_contents()
-    assert shown
-    assert not any("a=x" in text for text in shown[:1])
+    page = visit(make_report(tallyset, data, "--layout", "table"))
+    assert ["a=x", "b=y"] in [row[:2] for row in listed_rules(page)]
+    shown = set(page.locator("#findings .predicts .item").all_text_contents())
+    assert {"c=p", "d=q"} <= shown
+    assert "a=x" not in shown
 
 
 def test_basket_size_alone_is_no_finding(visit, tallyset):
@@ -301,7 +306,7 @@ def test_every_table_can_be_saved(visit, sales, module_tallyset):
         ]
     page.fill("#dependence-search", "teacup")
     assert [row["items"].count("teacup") for row in saved(page, "dependences")] == [2, 2, 2]
-    (info,) = module_tallyset.records("info", *SALES)
+    (info,) = module_tallyset.records("info", *SALES[:-2], "--where", "date<2026-11-01")
     commonest = info["most_frequent"][0]
     assert saved(page, "items")[0] == {"item": commonest["item"], "count": str(commonest["count"])}
     assert sum(int(row["baskets"]) for row in saved(page, "sizes")) == info["baskets"]

@@ -4,14 +4,13 @@
 #include <string>
 
 #include "analyses/sizes/representations.hpp"
+#include "tallyset/automatic_threshold.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset {
 namespace {
 
-/// With no threshold, the one at which there are about this many frequent sets.
-constexpr Count kDefaultFrequentSets = 100'000;
-/// It also leaves at most this many frequent items, since a border holds nearly all their pairs.
+/// An automatic threshold leaves at most this many frequent items, since a border holds nearly all their pairs.
 constexpr std::size_t kDefaultFrequentItems = 8000;
 constexpr double kNegligibleChance = 1e-6;
 
@@ -45,7 +44,7 @@ std::optional<Count> given_min_count(const Source* source, const SizesOptions& o
 
 Count pick_min_count(const Source& source, Context& context) {
   const std::span<const Count> counts = source.dictionary().counts();
-  return std::max(suggest_min_count(source, kDefaultFrequentSets, context),
+  return std::max(choose_min_count(source, {.budget = budgets::kSizes}, context),
                   counts.size() > kDefaultFrequentItems ? counts[kDefaultFrequentItems] + 1 : 1);
 }
 

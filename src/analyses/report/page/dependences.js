@@ -118,7 +118,7 @@ function dependenceEntry(set) {
   const summary = html(
     "summary",
     {},
-    html("span", {}, chips(set.items), " ", valueBadge(set), checkBadge(set)),
+    html("span", {}, chips(set.items), valueBadge(set), checkBadge(set)),
     html("span", { class: "note" }, set.direction === "mixed" ? "open to see how" : counts),
     figure(verdict(set)),
   );
@@ -179,6 +179,7 @@ function showDependences() {
   };
   const save = saveButton("dependences", () => csvRows(matchingDependences(), fields));
   if (dependences.length > 0) addSaveButton("dependence", save);
+  byId("dependence-intro").hidden = dependences.length === 0;
   byId("dependence-controls").hidden = dependences.length === 0;
   update();
 }

@@ -4,6 +4,7 @@ const LEADING_BUNDLES = 10;
 const FINDINGS_PER_CARD = 4;
 const RULES_PER_OUTCOME = 5;
 const MOST_OUTCOMES = 40;
+const NOTABLE_LIFT = 1.1;
 
 // How far a count is from what chance gives, as a Poisson deviance. It grows with both the number
 // of baskets and the size of the effect, so "99% against 97%" does not lead however sure it is.
@@ -98,7 +99,7 @@ function outcomeCard(outcome, own) {
     rule.new_count === undefined ? "" : ` Adds ${percent(rule.new_count / outcome.count)}.`,
   ];
   const entries = shown.map((rule) => finding(rule, chips(rule.body), explain(rule), openRule));
-  return card("predicts", chip(outcome), coverage, entries);
+  return card("predicts", ["Rules for ", chip(outcome)], coverage, entries);
 }
 
 function showOutcomes() {
@@ -134,7 +135,8 @@ function showMainFindings() {
   // A rule within one bundle would tell nothing new.
   const isNews = ({ items }) => new Set(items.map((item) => bundleOf.get(item) ?? item)).size > 1;
   const strong = ranked(rules.filter((rule) => rule.strong), departure);
-  const leadingRules = varied(strong.some(isNews) ? strong.filter(isNews) : strong);
+  const notable = strong.filter((rule) => rule.count >= NOTABLE_LIFT * rule.byChance);
+  const leadingRules = varied(notable.some(isNews) ? notable.filter(isNews) : notable);
   const ruleFinding = (rule) => finding(rule, ruleChips(rule), describeRule(rule), openRule);
   const others = [
     ["together", "These go together", leading.length ? [] : sets("together").map(dependenceFinding)],

@@ -3,7 +3,7 @@
 
 const MAP_BUNDLES = 18;
 const MAP_LINKS_PER_BUNDLE = 3;
-const MAP_CELL = { width: 132, height: 104 };
+const MAP_CELL = { width: 122, height: 104 };
 // Two bundles are one family when their pairs are, on average, half as strong as a bundle needs.
 const FAMILY_STRENGTH = 0.02;
 
@@ -26,7 +26,7 @@ const isSameFamily = (a, b) => linkStrength(a, b) >= FAMILY_STRENGTH;
 function mapLabel(bundle) {
   const shared = sharedWords(bundle);
   const [commonest, next] = [...bundle.items].sort((a, b) => b.count - a.count);
-  if (shared) return [shared, counted(bundle.items.length, "kind")];
+  if (shared) return [shared, counted(bundle.items.length, "item")];
   const rest = bundle.items.length - 1;
   return [commonest.label, rest === 1 ? `+ ${next.label}` : `+ ${rest} more`];
 }
@@ -68,6 +68,7 @@ function drawMap(leading) {
   const shown = [...leading, ...others].slice(0, MAP_BUNDLES);
   const map = byId("map");
   map.closest("figure").hidden = shown.length < 2;
+  if (shown.length < 2) return put(map);
   const width = map.getBoundingClientRect().width;
   const columns = Math.max(2, Math.min(Math.floor(width / MAP_CELL.width), Math.ceil(Math.sqrt(shown.length))));
   const links = mapLinks(shown);

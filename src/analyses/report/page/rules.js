@@ -126,6 +126,7 @@ function showRules() {
     `${found ? counted(found, "rule") : "No rule"} ${found > 1 ? "are" : "is"} seen in at least ` +
     `${counted(minCount, noun)}${floor}, not counting any that ${LEFT_OUT[prune]}.` +
     (rules.length < found ? ` Only the ${whole(rules.length)} strongest are on this page.` : "");
+  if (found === 0 && !listsUntestedRules) byId("rules-intro").textContent = "No rule beats chance.";
   byId("rule-explorer").hidden = rules.length === 0;
   if (rules.length === 0) return;
 
