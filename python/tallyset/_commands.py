@@ -456,15 +456,19 @@ def report(
     min_support: Share | None = None,
     min_confidence: Share | None = None,
     without: Labels | None = None,
+    then_any: Labels | None = None,
+    chance: Literal["sizes", "independent"] | None = None,
+    check: Input = None,
     title: str | None = None,
     output: FilePath | None = None,
     **options: Unpack[Options],
 ) -> Report:
     """Write the findings as one HTML page to explore.
 
-    Makes one page that opens in any browser and needs no network: the main findings, the items that
-    depend on each other, rules to explore, what was read, and how far the data condenses. With no
-    threshold, one is chosen that finishes in seconds.
+    Makes one page that opens in any browser and needs no network. It leads with the bundles of
+    items that go together, what keeps apart and a few rules. Below those come lists to explore, and
+    what was read. With value= it shows what each finding earns, and with check_where= or check=
+    whether it held.
 
     Args:
         source: Anything that `read` takes, a Dataset or an Index.
@@ -473,6 +477,12 @@ def report(
         min_confidence: How often a rule must be right, such as 0.8 or 80%. Default: 0.5, or less if
             that leaves few rules.
         without: Remove this item from the data first.
+        then_any: Make the page about what leads to this item, or to those that match a pattern with
+            *.
+        chance: What a finding must beat. sizes (the default) allows for large baskets holding more
+            of everything. independent (the default for the table layout) does not.
+        check: Other baskets to measure the result on again, laid out like the source, or an index
+            of them. check_where= and check_share= keep back some of the source for that instead.
         title: The page's heading. Default: the file's name.
         output: A file to save the result to.
         options: Those of `read`, and `data`.

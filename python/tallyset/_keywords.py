@@ -220,6 +220,9 @@ class ReportKeywords(TypedDict, total=False):
     min_support: Share | None
     min_confidence: Share | None
     without: Labels | None
+    then_any: Labels | None
+    chance: Literal["sizes", "independent"] | None
+    check: Input
     title: str | None
 
 

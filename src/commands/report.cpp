@@ -70,7 +70,8 @@ class ReportCommand final : public Command {
     run.found(compose("{}; {}, {} and {}",
                       run.note_threshold(report.min_count, opened.source->basket_count(),
                                          report.threshold_chosen),
-                      count_of(report.bundles, "bundle"), count_of(report.dependences, "dependence"), count_of(report.rules, "rule")));
+                      count_of(report.bundles, "bundle"),
+                      count_of(report.dependences, "dependence"), count_of(report.rules, "rule")));
   }
 
  private:

@@ -235,7 +235,9 @@ def test_each_finding_says_whether_it_held(visit, sales):
     # The promotion of pencil sets ended in November.
     expect(findings.filter(has_text="pencil").locator(".failed")).to_have_text("did not hold")
     expect(page.locator("#findings-note")).to_contain_text("Measured again on")
-    assert page.locator("#rule-table tbody .badge").count() == len(cells(page, "#rule-table tbody tr"))
+    assert page.locator("#rule-table tbody .badge").count() == len(
+        cells(page, "#rule-table tbody tr")
+    )
 
 
 def test_the_map_opens_a_bundle_and_the_list_can_be_searched(visit, sales):
@@ -327,7 +329,9 @@ def test_paper_gets_the_findings_in_light_colours_without_controls(visit, sales)
 def test_labels_stay_text(visit, tallyset):
     baskets = [ODD_LABELS] * 40 + [["plain"]] * 60
     data = tallyset.write("odd.jsonl", "".join(json.dumps(basket) + "\n" for basket in baskets))
-    page = visit(make_report(tallyset, data, "-c", 5, "--chance", "independent", "--title", ODD_LABELS[0]))
+    page = visit(
+        make_report(tallyset, data, "-c", 5, "--chance", "independent", "--title", ODD_LABELS[0])
+    )
     assert [set(items) for items in leading_bundles(page)] == [set(ODD_LABELS)]
     guarded = {"'" + label if label.startswith("=") else label for label in ODD_LABELS}
     assert {row["item"] for row in saved(page, "items")} == {*guarded, "plain"}

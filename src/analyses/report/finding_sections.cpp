@@ -82,10 +82,9 @@ void add_tables(Frame& sets, const Source& source, Context& context) {
     lower.push_back(bounds.lower);
     upper.push_back(bounds.upper);
   }
-  sets.columns.insert(sets.columns.end(), {{"cells", cells},
-                                           {"expected_cells", expected_cells},
-                                           {"lower", lower},
-                                           {"upper", upper}});
+  sets.columns.insert(
+      sets.columns.end(),
+      {{"cells", cells}, {"expected_cells", expected_cells}, {"lower", lower}, {"upper", upper}});
 }
 
 struct FoundRules {
@@ -161,7 +160,8 @@ Json Sections::bundles() {
        {"list", records(shown, {"items", "place", "count", "expected", "expected_for_size", "all",
                                 "pair_lift", "value", "check_count", "check_expected",
                                 "check_expected_for_size", "check_result"})},
-       {"links", records(pick_rows(found.links, links), {"first", "second", "pairs", "strength"})}});
+       {"links",
+        records(pick_rows(found.links, links), {"first", "second", "pairs", "strength"})}});
 }
 
 Json Sections::rules() {
@@ -206,9 +206,9 @@ Json Sections::rules() {
        {"minCount", json_count(found.stats.min_count)},
        {"minConfidence", json_real(found.stats.min_confidence)},
        {"prune", json_string(prune_name(found.stats.prune))},
-       {"list", records(found.frame, {"if", "then", "count", "if_count", "strong",
-                                      "expected", "new_count", "value", "check_count",
-                                      "check_confidence", "check_result"})}});
+       {"list",
+        records(found.frame, {"if", "then", "count", "if_count", "strong", "expected", "new_count",
+                              "value", "check_count", "check_confidence", "check_result"})}});
 }
 
 Json Sections::dependences() {
@@ -244,9 +244,9 @@ Json Sections::dependences() {
        {"tested", json_count(found.tested)},
        {"explainedBySize", json_count(found.explained_by_size)},
        {"border", json_flag(sees_infrequent())},
-       {"list", records(sets, {"items", "count", "expected", "expected_for_size", "by_chance", "direction",
-                               "chi2", "log10_p", "estimate", "lower", "upper", "cells",
-                               "expected_cells", "value", "check_count", "check_expected",
+       {"list", records(sets, {"items", "count", "expected", "expected_for_size", "by_chance",
+                               "direction", "chi2", "log10_p", "estimate", "lower", "upper",
+                               "cells", "expected_cells", "value", "check_count", "check_expected",
                                "check_expected_for_size", "check_result"})}});
 }
 

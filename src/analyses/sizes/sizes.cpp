@@ -10,7 +10,8 @@
 namespace tallyset {
 namespace {
 
-/// An automatic threshold leaves at most this many frequent items, since a border holds nearly all their pairs.
+/// An automatic threshold leaves at most this many frequent items, since a border holds nearly all
+/// their pairs.
 constexpr std::size_t kDefaultFrequentItems = 8000;
 constexpr double kNegligibleChance = 1e-6;
 
