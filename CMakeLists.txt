@@ -13,7 +13,7 @@ option(TALLYSET_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
 set(TALLYSET_SANITIZE "" CACHE STRING "The value of -fsanitize=, such as address,undefined")
 set(TALLYSET_FETCH none CACHE STRING "The libraries to fetch from conda-forge: none, missing or all")
 set(TALLYSET_DOWNLOADS "${PROJECT_BINARY_DIR}/downloads" CACHE PATH "Where fetched libraries go")
-set(TALLYSET_LIBRARY_SOURCES "" CACHE PATH "Compile zlib/, zstd/ and utf8proc/ from this folder")
+set(TALLYSET_LIBRARY_SOURCES "" CACHE STRING "Compile zlib/, zstd/ and utf8proc/ from this folder")
 set(TALLYSET_GTEST_SOURCES "" CACHE PATH "Compile GoogleTest from this folder")
 
 if(MSVC)

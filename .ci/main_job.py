@@ -5,6 +5,7 @@ import gzip
 import json
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import tallyset as ts
@@ -14,8 +15,14 @@ assert package.is_relative_to(sys.prefix), f"{package} is not the installed pack
 assert (package / "py.typed").is_file()
 assert (package / "_core.pyi").is_file()
 
-command = Path(sys.prefix) / "bin/tallyset"
-assert command.read_bytes().startswith(b"\x7fELF"), "the command is not a native program"
+command = Path(sysconfig.get_path("scripts")) / ("tallyset" + sysconfig.get_config_var("EXE"))
+program = command.read_bytes()
+assert program.startswith((b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe")), "it is no native program"
+assert b"__main__.py" not in program, "it only launches Python"
+
+by_module = [sys.executable, "-I", "-m", "tallyset"]
+assert subprocess.check_output([*by_module, "--version"]) == f"tallyset {ts.__version__}\n".encode()
+assert subprocess.run([*by_module, "mine", "absent"], capture_output=True).returncode == 1
 
 text = Path(sys.argv[1]).read_text(encoding="utf-8")
 baskets = [row for row in csv.reader(text.splitlines()) if row]

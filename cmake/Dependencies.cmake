@@ -100,7 +100,7 @@ tallyset_find(BOOST HEADER boost/version.hpp OLDEST BOOST_VERSION 107400 boost/v
 tallyset_find(FMT HEADER fmt/format.h OLDEST FMT_VERSION 90000 fmt/core.h fmt/base.h
   PINNED 9.1.0 PACKAGES libfmt-dev fmt-devel fmt fmt fmt)
 tallyset_find(HIGHWAY HEADER hwy/per_target.h # New in 1.0.
-  PINNED 1.3.0 PACKAGES libhwy-dev highway-devel highway libhwy highway)
+  PINNED 1.4.0 PACKAGES libhwy-dev highway-devel highway libhwy highway)
 tallyset_find(XXHASH HEADER xxhash.h OLDEST XXH_VERSION_MINOR 8 xxhash.h
   PINNED 0.8.3 PACKAGES libxxhash-dev xxhash-devel xxhash xxhash xxhash)
 

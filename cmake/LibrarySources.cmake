@@ -2,6 +2,7 @@
 # Wheels need them as static libraries, for systems that have no such packages.
 
 enable_language(C)
+cmake_path(ABSOLUTE_PATH TALLYSET_LIBRARY_SOURCES)
 
 # Usage: tallyset_compile_library(NAME FOLDER-OF-HEADERS SOURCE-PATTERN...)
 function(tallyset_compile_library name headers)

@@ -29,5 +29,6 @@ file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/robin-map/LICENSE" "${notice}*/\n")
 tallyset_add_notices(robin-map "${CMAKE_CURRENT_BINARY_DIR}/robin-map/LICENSE")
 
 if(TALLYSET_NOTICES) # Those of the compiler's own libraries.
+  cmake_path(ABSOLUTE_PATH TALLYSET_NOTICES BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
   install(DIRECTORY "${TALLYSET_NOTICES}/" DESTINATION "${SKBUILD_METADATA_DIR}/licenses/bundled")
 endif()

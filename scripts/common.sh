@@ -86,6 +86,19 @@ need_package() {
   need_python --no-build-isolation "${root}[$1]"
 }
 
+# What the report's tests drive.
+need_browser() {
+  need_python playwright
+  command -v chromium >/dev/null && return
+  if uses_apt && grep -qx ID=debian /etc/os-release; then
+    need_packages chromium
+  else
+    # Ubuntu's Chromium is a snap, which does not run in containers.
+    say "installing Playwright's Chromium"
+    "$venv/bin/playwright" install --with-deps --only-shell chromium
+  fi
+}
+
 # Unpacks the sources of the libraries that wheels compile for themselves. apt gets a list of
 # repositories of its own for that, since the system's seldom names source packages.
 need_library_sources() {

@@ -1,9 +1,11 @@
 """Runs the built command: build/release/tallyset, or the one that TALLYSET_COMMAND names."""
 
 import csv
+import inspect
 import io
 import json
 import os
+import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +13,39 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
+
+# By kind of build, patterns of the tests that have no meaning there, with the reason.
+SANITIZED = {}
+WINDOWS = {
+    r"test_a_signal_while_writing.*\[(1|15)\]": "Windows has neither SIGHUP nor SIGTERM",
+    "test_a_file_that_cannot_grow": "Windows has no limit on the size of a process's files",
+    "test_standard_output_by_name": "Windows has no /dev/stdout",
+    "test_a_link_stays": "Wine hides symbolic links from Windows programs",
+    "test_the_input_is_never_the_output": "Wine cannot tell which file a Linux stream is open on",
+    "test_a_long_job_shows_progress": "Wine's console redraws the bar with escapes of its own",
+}
+SKIPPED = {"plain": {}, "asan": SANITIZED, "tsan": SANITIZED, "windows": WINDOWS}
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--build",
+        choices=SKIPPED,
+        default="plain",
+        help="the kind of build under test; tsan keeps the tests that choose a number of threads",
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    build = config.getoption("--build")
+    if build == "tsan":
+        items[:] = [
+            item for item in items if re.search(r'"-j|threads', inspect.getsource(item.function))
+        ]
+    for item in items:
+        for pattern, reason in SKIPPED[build].items():
+            if re.search(pattern, item.nodeid):
+                item.add_marker(pytest.mark.skip(reason=reason))
 
 
 @dataclass

@@ -67,9 +67,8 @@ def _prepare_gcc(target: Target, downloads: Path, notices: Path) -> dict[str, ob
     version = {"linux-64": "12.4", "linux-aarch64": "14.3"}[system]
     packages = [f"gxx_impl_{system} {version}.*", f"sysroot_{system} 2.17.*"]
     prefix = conda_packages.install(downloads / f"gcc-{system}", packages, "linux-64")
-    shutil.copytree(
-        prefix / "share/licenses/libstdc++", notices / "gcc-runtime", dirs_exist_ok=True
-    )
+    notice = next(prefix.glob("share/licenses/*/RUNTIME.LIBRARY.EXCEPTION"))
+    shutil.copytree(notice.parent, notices / "gcc-runtime", dirs_exist_ok=True)
     return {
         "CMAKE_C_COMPILER": prefix / f"bin/{target.processor}-conda-linux-gnu-gcc",
         "CMAKE_CXX_COMPILER": prefix / f"bin/{target.processor}-conda-linux-gnu-g++",

@@ -141,7 +141,8 @@ TEST(Cluster, GivesTheIndexOfOneMachineOnWideCatalogues) {
     std::mt19937 random(items);
     std::vector<std::vector<std::string>> baskets(items);
     for (std::size_t row = 0; row < items; ++row) {
-      for (const std::size_t item : {row, (row + 1) % items, (row + 2) % items, random() % 20}) {
+      for (const std::size_t item :
+           {row, (row + 1) % items, (row + 2) % items, std::size_t{random() % 20}}) {
         baskets[row].push_back(std::to_string(item));
       }
     }

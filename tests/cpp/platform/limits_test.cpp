@@ -11,6 +11,7 @@
 #include "platform/machine.hpp"
 #include "platform/pages.hpp"
 #include "platform/process.hpp"
+#include "platform/processor.hpp"
 
 namespace tallyset {
 namespace {
@@ -28,6 +29,16 @@ TEST(Machine, CountsThePagesThatAreTouchedUntilTheyAreFreed) {
   EXPECT_LT(private_memory(), filled - kBytes * 3 / 4);
   EXPECT_GT(obtainable_memory(), kBytes);
 }
+
+#if defined(__linux__) && defined(__x86_64__)
+
+TEST(Processor, AgreesWithTheCompilersRuntime) {
+  EXPECT_EQ(runs_avx2_kernels(), __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"));
+  EXPECT_EQ(runs_avx512_kernels(), __builtin_cpu_supports("avx512vbmi2") != 0);
+  EXPECT_EQ(has_slow_bit_extraction(), __builtin_cpu_is("amdfam17h") != 0);
+}
+
+#endif
 
 #ifdef __linux__
 

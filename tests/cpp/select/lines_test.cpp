@@ -71,7 +71,8 @@ struct TestBatch {
       const std::uint32_t kept = random() % 3 == 0 ? size : random() % (size + 1);
       const std::uint32_t added = std::min(random() % (most_added + 1), item_count - kept);
       size = kept + added;
-      const std::uint32_t optional = with_bounds ? 0 : std::min(random() % 6, item_count - size);
+      const std::uint32_t optional =
+          with_bounds ? 0 : std::min<std::size_t>(random() % 6, item_count - size);
       if (!rising) std::shuffle(order.begin() + kept, order.end(), random);
       items.insert(items.end(), order.begin() + kept, order.begin() + size + optional);
       families.push_back({random() % 100, kept, added, optional});
