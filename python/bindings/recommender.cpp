@@ -178,12 +178,12 @@ PythonRecommender make_recommender(const OpenedSource& opened, const nb::dict& k
 /// A source of no baskets, to read others in the way that `settings` describe.
 OpenedSource way_of_reading(ReadSettings settings, bool for_new_baskets) {
   ReadOptions reused =
-      with_settings({}, settings, for_new_baskets ? Reuse::kNewBaskets : Reuse::kSameData);
+      with_settings({}, settings, for_new_baskets ? Reuse::kNewBaskets : Reuse::kOtherData);
   OptionTable table;
   add_read_options(table, reused);
   std::erase_if(settings, [&](const auto& setting) {
     const Option* const row = table.find(setting.first);
-    return for_new_baskets && row != nullptr && !row->files_only && row->held().empty();
+    return row != nullptr && row->held().empty();
   });
   return {
       make_source(std::make_shared<const Dataset>(Dictionary(), Baskets(), std::move(settings)))};

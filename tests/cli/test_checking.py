@@ -101,7 +101,7 @@ def test_a_share_is_kept_back_the_same_way_each_time(tallyset):
     assert "on 120 other baskets" in runs[0].err
 
 
-@pytest.mark.parametrize("command", [*COMMANDS, "recommend"])
+@pytest.mark.parametrize("command", [*COMMANDS, "recommend", "report"])
 def test_nothing_to_check_on_or_to_search_is_an_error(tallyset, command):
     source = [orders(tallyset, "both.csv", EARLY, LATER), *LONG, "-o", "out.txt"]
     for options, cause in [

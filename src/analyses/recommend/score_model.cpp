@@ -25,6 +25,11 @@ constexpr double kPopularityShare = 0.7;
 /// outrank 80 of 100.
 constexpr double kAddedFailures = 2;
 
+/// The regression takes an absent item as a sign, but a short basket may only be unfinished. So the
+/// best rule adds this share, over the basket's size, of its confidence beyond that lift.
+constexpr double kRuleShare = 0.3;
+constexpr double kStrongLift = 2;
+
 constexpr std::size_t kItemsPerTask = 256;
 
 std::int32_t in_units(double weight) {
@@ -183,10 +188,17 @@ std::span<const Suggestion> ScoreSearch::run(ItemSpan basket, std::size_t top, b
   for (const Item item : held_) add_links(item);
   best_.clear();
   if (fill) fill_up(top);
+  const std::span<const Count> counts = dictionary_.counts();
+  const double strong_share = kStrongLift / static_cast<double>(std::max<Count>(basket_count_, 1));
+  const double rule_share =
+      kRuleShare / static_cast<double>(std::max<std::size_t>(held_.size(), 1));
   for (const Item item : ItemSpan(touched_.data(), touched_count_)) {
     const Slot slot = std::exchange(slots_[item], {});
     const auto units = slot.sum + slot.pair_weight + model_.baselines[item];
-    const double score = static_cast<double>(units) * ScoreModel::kUnit;
+    const double excess = static_cast<double>(slot.reason >> 32U) * ScoreModel::kUnit -
+                          static_cast<double>(counts[item]) * strong_share;
+    const double score =
+        static_cast<double>(units) * ScoreModel::kUnit + rule_share * std::max(excess, 0.0);
     if (best_.size() == top && score < best_.front().score) continue;
     const bool has_reason = slot.reason >> 32U != 0;
     if ((!fill && !has_reason) || is_ruled_out(item)) continue;

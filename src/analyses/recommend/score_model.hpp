@@ -21,7 +21,8 @@ struct ScorePlan {
 };
 
 /// An item's score is its baseline, plus the weights of the basket's single items on it, plus the
-/// greatest weight of a body of two. Bodies of two overlap, so their sum would count one pattern
+/// greatest weight of a body of two, plus a little for a strong best rule.
+/// Bodies of two overlap, so their sum would count one pattern
 /// many times. Weights are whole multiples of kUnit, so that no sum depends on its order.
 struct ScoreModel {
   static constexpr double kUnit = 1.0 / (1 << 24);

@@ -70,6 +70,13 @@ TEST(Score, AddsUpSeparateEvidence) {
   EXPECT_EQ(best_for(recommender_of(data, {.without = {"z"}}), "a", 1), "y");
 }
 
+TEST(Score, FollowsAStrongRuleInABasketThatHasOnlyBegun) {
+  // 40% of those who take g take l, though mostly with t. z is in a quarter of all baskets.
+  const Dataset data =
+      dataset_of({"gtl", "gt", "g", "tl", "t", "z", ""}, {40, 50, 10, 20, 30, 750, 2100});
+  EXPECT_EQ(best_for(recommender_of(data), "g", 3), "tlz");
+}
+
 TEST(Score, CountsCopiesOfOneItemOnce) {
   // a, b and c always come together, and say 30% for x. d says 50% for y.
   const Dataset data = dataset_of({"abcx", "abc", "dy", "d", ""}, {300, 700, 500, 500, 9000});
