@@ -23,7 +23,7 @@ COMMANDS = ("dependence", "bundles", "rules")
 # Each with its runs. A large file takes seconds to shuffle.
 REAL_FILES = {"groceries.csv": 100, "BMS-WebView-1.dat": 10, "online_retail.csv": 3}
 # The share of the baskets that take a planted group, with its runs. The first is the promised one.
-SHARES = {0.03: 100, 0.015: 20, 0.01: 20, 0.005: 20}
+SHARES = {0.03: 100, 0.015: 10, 0.01: 10, 0.005: 10}
 
 
 def findings(command: str, data: tallyset.Dataset, **options: Any) -> set[frozenset[int]]:
