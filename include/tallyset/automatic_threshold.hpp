@@ -63,6 +63,9 @@ struct Workload {
 std::vector<Item> set_aside_items(const Source& source, ItemSpan wanted, ItemSpan without,
                                   Context& context);
 
+/// The lowest threshold that choose_min_count could give.
+Count lowest_min_count(const Source& source, const Workload& work);
+
 /// A low threshold at which the work is within the budget. It is below the budget's evidence, or
 /// leaves more work, only when a wanted item is that rare.
 Count choose_min_count(const Source& source, const Workload& work, Context& context);

@@ -153,6 +153,23 @@ def test_the_threshold_reaches_a_rare_item_that_is_asked_for(tallyset):
     assert numbered(tallyset.records("dependence", data, "--with", 40)) == {frozenset([40, 41])}
 
 
+def test_too_many_larger_sets_are_left_out_with_a_warning(tallyset):
+    matrix = np.random.default_rng(3).random((100, 200)) < 0.7
+    matrix[:, 60] = np.arange(100) < 2
+    matrix[:2] = True
+    run = tallyset("dependence", write_matrix(tallyset, matrix), "--with", 60, "-q")
+    assert "sets of more than 2 items were too many to test" in run.err
+
+
+def test_the_values_of_one_column_are_no_finding(tallyset):
+    rows = [("red", "small")] * 90 + [("blue", "large")] * 90 + [("red", "large")] * 5
+    data = tallyset.write("t.csv", "colour,size\n" + "".join(f"{a},{b}\n" for a, b in rows))
+    records = tallyset.records("dependence", data, "--layout", "table", "--border", "--all")
+    assert len(records) == 4
+    assert all(len({item.split("=")[0] for item in r["items"]}) == 2 for r in records)
+    assert "expected_for_size" not in records[0]
+
+
 def complete_linkage(strengths):
     """Joins the two groups whose weakest pair is strongest, for as long as any are all linked."""
     groups = [frozenset([item]) for item in set().union(*strengths)]
@@ -174,13 +191,7 @@ def test_bundles_equal_a_plain_grouping_of_the_dependent_pairs(tallyset, seed):
     members = random.random((9, 30)) < 0.14
     matrix = (themes @ members) & (random.random((2500, 30)) < 0.7)
     matrix |= random.random((2500, 30)) < random.gamma(2, 0.03, (2500, 1))
-    options = (
-        write_matrix(tallyset, matrix),
-        "-c",
-        4,
-        "--chance",
-        ["sizes", "independent"][seed % 2],
-    )
+    options = (write_matrix(tallyset, matrix), "-c", 4, "--chance", ["sizes", "independent"][seed % 2])
     counts = matrix.sum(axis=0)
     pairs, strengths = {}, {}
     for record in tallyset.records("dependence", *options, "--max-size", 2):
@@ -201,9 +212,7 @@ def test_bundles_equal_a_plain_grouping_of_the_dependent_pairs(tallyset, seed):
         shares = counts[items] / len(matrix)
         fewer = (1 - shares).prod() * (1 + (shares / (1 - shares)).sum())
         assert record["expected"] == pytest.approx(len(matrix) * (1 - fewer))
-        met, chance = np.sum(
-            [pairs[frozenset(p)] for p in itertools.combinations(items, 2)], axis=0
-        )
+        met, chance = np.sum([pairs[frozenset(p)] for p in itertools.combinations(items, 2)], axis=0)
         assert record["pair_count"] * math.comb(len(items), 2) == pytest.approx(met)
         assert record["pair_expected"] * math.comb(len(items), 2) == pytest.approx(chance)
         assert record["pair_lift"] == pytest.approx(met / chance)
@@ -219,9 +228,7 @@ def test_options_select_from_the_bundles(tallyset):
     (pasta,) = tallyset.records("bundles", SHOP, "--with", "pasta")
     assert pasta in whole
     assert "tomato sauce" in pasta["items"]
-    assert all(
-        "pasta" not in r["items"] for r in tallyset.records("bundles", SHOP, "--without", "pasta")
-    )
+    assert all("pasta" not in r["items"] for r in tallyset.records("bundles", SHOP, "--without", "pasta"))
     assert "no bundle holds" in tallyset("bundles", SHOP, "--with", "pasta", "--with", "flour").err
 
 
@@ -259,6 +266,28 @@ def test_an_index_gives_the_findings_of_its_data(tallyset):
     assert {record["count"] is None for record in run.records} == {False, True}
 
 
+def priced_orders(tallyset):
+    """The shop's baskets as rows, where an item costs the length of its name."""
+    rows = shop_rows()
+    lines = (f'{at},"{item}",{len(item)}\n' for at, row in enumerate(rows) for item in row)
+    path = tallyset.write("orders.csv", "order,item,price\n" + "".join(lines))
+    return rows, (path, "--id", "order", "--item", "item", "--value", "price")
+
+
+@pytest.mark.parametrize("command", ["dependence", "bundles"])
+def test_findings_are_valued_and_ranked_by_value(tallyset, command):
+    rows, source = priced_orders(tallyset)
+    records = tallyset.records(command, *source)
+    for record in records:
+        shared = [set(row) & set(record["items"]) for row in rows]
+        least = 2 if command == "bundles" else len(record["items"])
+        assert record["value"] == sum(len("".join(held)) for held in shared if len(held) >= least)
+    by_value = sorted(records, key=lambda record: -record["value"])
+    assert by_value[:4] != records[:4]
+    assert tallyset.records(command, *source, "--by", "value", "--top", 4) == by_value[:4]
+    assert "--value" in tallyset(command, SHOP, "--by", "value", status=2).err
+
+
 @pytest.mark.parametrize("command", ["dependence", "bundles"])
 def test_findings_are_checked_on_other_baskets(tallyset, command):
     rows = shop_rows()
@@ -270,3 +299,33 @@ def test_findings_are_checked_on_other_baskets(tallyset, command):
         least = 2 if command == "bundles" else len(record["items"])
         counted = sum(len(set(row) & set(record["items"])) >= least for row in rows[2000:])
         assert (record["check_count"], record["check_result"]) == (counted, "held")
+
+
+@pytest.mark.parametrize("command", ["dependence", "bundles"])
+def test_a_weight_counts_as_repeated_baskets(tallyset, command):
+    rows = shop_rows()[:1200]
+    lines = (f'{at},"{item}",{1 + at % 3}\n' for at, row in enumerate(rows) for item in row)
+    path = tallyset.write("weighted.csv", "order,item,times\n" + "".join(lines))
+    weighted = tallyset.records(command, path, "--id", "order", "--item", "item", "--weight", "times")
+    repeated = (row for at, row in enumerate(rows) for _ in range(1 + at % 3))
+    assert weighted
+    assert weighted == tallyset.records(command, write_rows(tallyset, repeated))
+
+
+def test_an_index_of_version_1_names_the_ways_on(tallyset):
+    old = ROOT / "tests/indexes/v1/ndi.tally"
+    for command in ("dependence", "bundles"):
+        error = tallyset(command, old, status=2).err
+        assert "--data" in error
+        assert "--chance independent" in error
+        tallyset(command, old, "--chance", "independent")
+
+
+def test_an_item_with_its_own_tag_is_no_finding(tallyset):
+    lines = (f'{at},"{item}",{item[0]}\n' for at, row in enumerate(shop_rows()) for item in row)
+    path = tallyset.write("tagged.csv", "order,item,initial\n" + "".join(lines))
+    for command in ("dependence", "bundles"):
+        records = tallyset.records(command, path, "--id", "order", "--item", "item", "--tag", "initial")
+        found = [set(record["items"]) for record in records]
+        assert any({"pasta", "tomato sauce"} <= items for items in found)
+        assert not any(f"initial={item[0]}" in items for items in found for item in items if "=" not in item)

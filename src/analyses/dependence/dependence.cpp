@@ -18,7 +18,7 @@ namespace {
 constexpr Count kGrowth = 8;
 /// The first threshold may be far lower than the budget allows, for a rare item that was asked for.
 /// Past this multiple of the budget the search keeps to smaller sets.
-constexpr Count kOverdraft = 40;
+constexpr Count kOverdraft = 20;
 
 void require_determined(const Source& source, const DependenceOptions& options) {
   if (options.border) require_infrequent_counts(source, option("border"));
@@ -69,58 +69,80 @@ class AutomaticSearch {
                   .wanted = with_,
                   .without = plan_.without,
                   .fits = [this](Count min_count) { return fits(min_count); }};
-    if (options_->test == DependenceTest::kEntropy && least_dependence(*options_) > 0) {
+    if (!is_chi2() && least_dependence(*options_) > 0) {
       work.kind = Kind::kNdi;
     } else {
       work.set_aside = set_aside(*source_, *options_, plan_, *context_);
     }
-    const Count chosen = choose_min_count(*source_, work, *context_);
-    if (chosen != result_.min_count && !run_at(chosen)) {
-      // The estimate was too hopeful, so the runs in between are needed after all.
-      for (Count lower = result_.min_count / 2; lower > chosen && has_room(); lower /= 2) {
-        if (!run_at(lower)) break;
-      }
-    }
+    const Count lowest = lowest_min_count(*source_, work);
+    if (!is_chi2() || !is_narrow_and_dense(lowest) || !run_at(lowest)) descend(work);
     result_.threshold_chosen = true;
     return std::move(result_);
   }
 
  private:
+  [[nodiscard]] bool is_chi2() const { return options_->test == DependenceTest::kChi2; }
+
+  [[nodiscard]] double items_at(Count min_count) const {
+    return static_cast<double>(source_->dictionary().frequent_size(min_count));
+  }
+
+  [[nodiscard]] bool has_few_items(Count min_count) const {
+    return items_at(min_count) * items_at(min_count) <= 2.0 * budgets::kDependence.sets;
+  }
+
+  /// Such data, a table for one, mostly fits at the lowest threshold, so that is tried first.
+  [[nodiscard]] bool is_narrow_and_dense(Count min_count) const {
+    double entries = 0;
+    for (const Count count : source_->dictionary().counts()) entries += static_cast<double>(count);
+    const double cells = items_at(min_count) * static_cast<double>(source_->basket_count());
+    return has_few_items(min_count) && entries * 8 >= cells;
+  }
+
+  void descend(const Workload& work) {
+    const Count chosen = choose_min_count(*source_, work, *context_);
+    if (chosen == result_.min_count || run_at(chosen)) return;
+    // The estimate was too hopeful, so the runs in between are needed after all.
+    for (Count lower = result_.min_count / 2; lower > chosen && has_room(); lower /= 2) {
+      if (!run_at(lower)) break;
+    }
+  }
+
   /// The entropy test ends no branch early, so its first threshold already follows its work.
   [[nodiscard]] bool has_room() const {
-    return options_->test == DependenceTest::kChi2 &&
-           result_.tested <= budgets::kDependence.sets / kGrowth;
+    return is_chi2() && result_.tested <= budgets::kDependence.sets / kGrowth;
   }
 
   bool fits(Count min_count) {
-    if (!has_result_) return run_at(min_count);
+    if (!has_result_) return run_first(min_count);
     if (!has_room()) return false;
     // Among few items the work grows about as their pairs do, which saves the runs in between.
-    const auto items = [&](Count count) {
-      return static_cast<double>(source_->dictionary().frequent_size(count));
-    };
-    const double growth = items(min_count) / std::max(1.0, items(result_.min_count));
+    const double growth = items_at(min_count) / std::max(1.0, items_at(result_.min_count));
     const double work = static_cast<double>(result_.tested) * growth * growth;
-    const bool few = items(min_count) * items(min_count) <= 2.0 * budgets::kDependence.sets;
-    return (few && work <= budgets::kDependence.sets) || run_at(min_count);
+    return (has_few_items(min_count) && work <= budgets::kDependence.sets) || run_at(min_count);
   }
 
-  /// Keeps the result, unless the search is over the budget and there is one already.
-  bool run_at(Count min_count) {
-    DependencePlan plan = plan_;
-    plan.min_count = min_count;
-    plan.out_of_reach = out_of_reach(min_count);
-    plan.most_sets = budgets::kDependence.sets * (has_result_ ? 1 : kOverdraft);
+  /// Keeps the result, unless the search would test more than `most_sets`.
+  bool run_at(Count min_count, Count most_sets = budgets::kDependence.sets) {
+    plan_.min_count = min_count;
+    plan_.out_of_reach = out_of_reach(min_count);
+    plan_.most_sets = most_sets;
     try {
-      result_ = run_plan(*source_, *options_, plan, *context_);
-      return has_result_ = true;
+      result_ = run_plan(*source_, *options_, plan_, *context_);
+      has_result_ = true;
+      return true;
     } catch (const OverBudget& over) {
-      if (has_result_) return false;
-      plan.max_size = std::max<std::size_t>(2, over.size - 1);
+      too_large_ = over.size;
+      return false;
     }
-    plan.most_sets = DependencePlan().most_sets;
-    result_ = run_plan(*source_, *options_, plan, *context_);
-    if (plan.max_size < plan_.max_size) result_.stopped_at_size = plan.max_size;
+  }
+
+  /// Always gives a result, if need be of the smaller sets alone.
+  bool run_first(Count min_count) {
+    if (run_at(min_count, budgets::kDependence.sets * kOverdraft)) return true;
+    plan_.max_size = std::max<std::size_t>(2, too_large_ - 1);
+    run_at(min_count, kAnyNumberOfSets);
+    if (plan_.max_size < options_->max_size) result_.stopped_at_size = plan_.max_size;
     return false;
   }
 
@@ -147,6 +169,8 @@ class AutomaticSearch {
   DependencePlan plan_;
   Dependences result_;
   bool has_result_ = false;
+  /// The size of the sets at which a search last went over its budget.
+  std::size_t too_large_ = 0;
 };
 
 }  // namespace

@@ -155,7 +155,7 @@ class Search {
   }
 
   void spend(ItemSpan items, Count count) {
-    if (plan_->most_sets == std::numeric_limits<Count>::max() || count < plan_->min_count) return;
+    if (plan_->most_sets == kAnyNumberOfSets || count < plan_->min_count) return;
     if (spent_.fetch_add(1, std::memory_order_relaxed) >= plan_->most_sets) {
       throw OverBudget{items.size()};
     }

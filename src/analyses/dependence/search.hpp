@@ -9,6 +9,8 @@
 
 namespace tallyset {
 
+inline constexpr Count kAnyNumberOfSets = std::numeric_limits<Count>::max();
+
 /// One search for dependent sets, with the threshold resolved.
 struct DependencePlan {
   Count min_count = 1;
@@ -21,7 +23,7 @@ struct DependencePlan {
   std::vector<Item> out_of_reach = {};
   std::vector<Item> pairs_only = {};
   /// The search stops with OverBudget at this many frequent sets.
-  Count most_sets = std::numeric_limits<Count>::max();
+  Count most_sets = kAnyNumberOfSets;
 };
 
 struct OverBudget {

@@ -132,6 +132,10 @@ std::vector<Item> set_aside_items(const Source& source, ItemSpan wanted, ItemSpa
   return aside;
 }
 
+Count lowest_min_count(const Source& source, const Workload& work) {
+  return within_wanted(source, work, lowest_allowed(source, work.budget));
+}
+
 Count choose_min_count(const Source& source, const Workload& work, Context& context) {
   SearchOptions search{.kind = work.kind,
                        .min_size = 0,
