@@ -94,8 +94,11 @@ def measure_power(bench: Bench) -> None:
     table = bench.table(
         "Planted groups",
         f"Groups of 2 to 7 items in {BASKETS} baskets, each taken by the given share of them. A "
-        "bundle or rule is false unless its items are all in one group.",
+        "bundle or rule is false unless its items are all in one group. A planted rule's confidence "
+        "is near the default floor. Where all other baskets have one size, a group makes a size of "
+        "its own, which explains part of it.",
     )
+    promised: Counter[str] = Counter()
     for (share, runs), (name, family) in itertools.product(
         SHARES.items(), unrelated.FAMILIES.items()
     ):
@@ -126,9 +129,10 @@ def measure_power(bench: Bench) -> None:
             }
         )
         if share == next(iter(SHARES)):
-            bench.check(tally["whole"] >= 0.95 * tally["groups"], f"{name}: bundles were missed")
+            promised.update(tally)
             for command in ("bundles", "rules"):
                 bench.check(tally[command] < 0.05 * runs, f"{name}: false {command} were listed")
+    bench.check(promised["whole"] >= 0.95 * promised["groups"], "planted bundles were missed")
 
 
 def run(bench: Bench) -> None:

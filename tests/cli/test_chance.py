@@ -191,7 +191,13 @@ def test_bundles_equal_a_plain_grouping_of_the_dependent_pairs(tallyset, seed):
     members = random.random((9, 30)) < 0.14
     matrix = (themes @ members) & (random.random((2500, 30)) < 0.7)
     matrix |= random.random((2500, 30)) < random.gamma(2, 0.03, (2500, 1))
-    options = (write_matrix(tallyset, matrix), "-c", 4, "--chance", ["sizes", "independent"][seed % 2])
+    options = (
+        write_matrix(tallyset, matrix),
+        "-c",
+        4,
+        "--chance",
+        ["sizes", "independent"][seed % 2],
+    )
     counts = matrix.sum(axis=0)
     pairs, strengths = {}, {}
     for record in tallyset.records("dependence", *options, "--max-size", 2):
@@ -212,7 +218,9 @@ def test_bundles_equal_a_plain_grouping_of_the_dependent_pairs(tallyset, seed):
         shares = counts[items] / len(matrix)
         fewer = (1 - shares).prod() * (1 + (shares / (1 - shares)).sum())
         assert record["expected"] == pytest.approx(len(matrix) * (1 - fewer))
-        met, chance = np.sum([pairs[frozenset(p)] for p in itertools.combinations(items, 2)], axis=0)
+        met, chance = np.sum(
+            [pairs[frozenset(p)] for p in itertools.combinations(items, 2)], axis=0
+        )
         assert record["pair_count"] * math.comb(len(items), 2) == pytest.approx(met)
         assert record["pair_expected"] * math.comb(len(items), 2) == pytest.approx(chance)
         assert record["pair_lift"] == pytest.approx(met / chance)
@@ -228,7 +236,9 @@ def test_options_select_from_the_bundles(tallyset):
     (pasta,) = tallyset.records("bundles", SHOP, "--with", "pasta")
     assert pasta in whole
     assert "tomato sauce" in pasta["items"]
-    assert all("pasta" not in r["items"] for r in tallyset.records("bundles", SHOP, "--without", "pasta"))
+    assert all(
+        "pasta" not in r["items"] for r in tallyset.records("bundles", SHOP, "--without", "pasta")
+    )
     assert "no bundle holds" in tallyset("bundles", SHOP, "--with", "pasta", "--with", "flour").err
 
 
@@ -306,7 +316,9 @@ def test_a_weight_counts_as_repeated_baskets(tallyset, command):
     rows = shop_rows()[:1200]
     lines = (f'{at},"{item}",{1 + at % 3}\n' for at, row in enumerate(rows) for item in row)
     path = tallyset.write("weighted.csv", "order,item,times\n" + "".join(lines))
-    weighted = tallyset.records(command, path, "--id", "order", "--item", "item", "--weight", "times")
+    weighted = tallyset.records(
+        command, path, "--id", "order", "--item", "item", "--weight", "times"
+    )
     repeated = (row for at, row in enumerate(rows) for _ in range(1 + at % 3))
     assert weighted
     assert weighted == tallyset.records(command, write_rows(tallyset, repeated))
@@ -325,7 +337,11 @@ def test_an_item_with_its_own_tag_is_no_finding(tallyset):
     lines = (f'{at},"{item}",{item[0]}\n' for at, row in enumerate(shop_rows()) for item in row)
     path = tallyset.write("tagged.csv", "order,item,initial\n" + "".join(lines))
     for command in ("dependence", "bundles"):
-        records = tallyset.records(command, path, "--id", "order", "--item", "item", "--tag", "initial")
+        records = tallyset.records(
+            command, path, "--id", "order", "--item", "item", "--tag", "initial"
+        )
         found = [set(record["items"]) for record in records]
         assert any({"pasta", "tomato sauce"} <= items for items in found)
-        assert not any(f"initial={item[0]}" in items for items in found for item in items if "=" not in item)
+        assert not any(
+            f"initial={item[0]}" in items for items in found for item in items if "=" not in item
+        )
