@@ -94,9 +94,9 @@ def measure_power(bench: Bench) -> None:
     table = bench.table(
         "Planted groups",
         f"Groups of 2 to 7 items in {BASKETS} baskets, each taken by the given share of them. A "
-        "bundle or rule is false unless its items are all in one group. A planted rule's confidence "
-        "is near the default floor. Where all other baskets have one size, a group makes a size of "
-        "its own, which explains part of it.",
+        "bundle or rule is false unless its items are all in one group. A planted rule's "
+        "confidence is near the default floor. Where all other baskets have one size, a group "
+        "makes a size of its own, which explains part of it.",
     )
     promised: Counter[str] = Counter()
     for (share, runs), (name, family) in itertools.product(

@@ -80,8 +80,8 @@ class BundlesCommand final : public Command {
     if (result.found != 0) return;
     run.explain_empty_result(
         options_.with.empty()
-            ? Message("no two items go together beyond chance; mine lists the commonest sets")
-            : compose("no bundle holds all of {@with}; dependence lists an item's partners"));
+            ? Message("no two items go together beyond chance; the mine command lists the commonest sets")
+            : compose("no bundle holds every {@with} item; the dependence command lists what an item goes with"));
   }
 
   BundleOptions options_;

@@ -168,17 +168,16 @@ class DependenceCommand final : public Command {
       run.hint(compose("only basket size explains {}; {@chance=independent} lists those too",
                        count_of(result.explained_by_size, "more set")));
     }
+    const Message given = option("min-count", std::to_string(result.min_count));
     if (result.pairs_only != 0) {
-      run.hint(
-          compose("tested in pairs only, as nearly constant or a copy of another: {}; with "
-                  "{@min-count} every set is tested",
-                  count_of(result.pairs_only, "item")));
+      run.hint(compose("items that are in nearly every basket or copy another item ({} here) were "
+                       "tested in pairs only; {} tests them in larger sets too",
+                       result.pairs_only, given));
     }
     if (result.stopped_at_size) {
-      run.warn(
-          compose("sets of more than {} items were too many to test; with {@min-count} every "
-                  "set is tested",
-                  *result.stopped_at_size));
+      run.warn(compose("sets of more than {} items were too many to test; {} tests them all, "
+                       "which may take long",
+                       *result.stopped_at_size, given));
     }
     if (options_.direction == Direction::kApart && !options_.border) {
       run.hint(compose("most sets that keep apart are infrequent; {@data} lets them be tested"));
