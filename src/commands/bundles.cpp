@@ -78,10 +78,11 @@ class BundlesCommand final : public Command {
                        count_of(result.open, "bundle")));
     }
     if (result.found != 0) return;
-    run.explain_empty_result(
-        options_.with.empty()
-            ? Message("no two items go together beyond chance; the mine command lists the commonest sets")
-            : compose("no bundle holds every {@with} item; the dependence command lists what an item goes with"));
+    run.explain_empty_result(options_.with.empty()
+                                 ? Message("no two items go together beyond chance; the mine "
+                                           "command lists the commonest sets")
+                                 : compose("no bundle holds every {@with} item; the dependence "
+                                           "command lists what an item goes with"));
   }
 
   BundleOptions options_;

@@ -170,14 +170,16 @@ class DependenceCommand final : public Command {
     }
     const Message given = option("min-count", std::to_string(result.min_count));
     if (result.pairs_only != 0) {
-      run.hint(compose("items that are in nearly every basket or copy another item ({} here) were "
-                       "tested in pairs only; {} tests them in larger sets too",
-                       result.pairs_only, given));
+      run.hint(
+          compose("items that are in nearly every basket or copy another item ({} here) were "
+                  "tested in pairs only; {} tests them in larger sets too",
+                  result.pairs_only, given));
     }
     if (result.stopped_at_size) {
-      run.warn(compose("sets of more than {} items were too many to test; {} tests them all, "
-                       "which may take long",
-                       *result.stopped_at_size, given));
+      run.warn(
+          compose("sets of more than {} items were too many to test; {} tests them all, "
+                  "which may take long",
+                  *result.stopped_at_size, given));
     }
     if (options_.direction == Direction::kApart && !options_.border) {
       run.hint(compose("most sets that keep apart are infrequent; {@data} lets them be tested"));

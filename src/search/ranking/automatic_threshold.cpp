@@ -30,7 +30,8 @@ double real(Count count) { return static_cast<double>(count); }
 /// Lowers `fitting`, at which `fits` holds, until it fails or `floor` is reached. Then it narrows
 /// the gap to a factor of `precision`.
 template <typename Fits>
-Count descend(const Ladder& ladder, Count fitting, Count floor, double precision, Fits fits) {
+Count descend(const Ladder& ladder, Count fitting, Count floor, double precision,
+              const Fits& fits) {
   Count too_low = 0;
   while (fitting > floor && fitting > too_low + 1) {
     if (too_low != 0 && ladder.gap(too_low, fitting) < precision) break;
