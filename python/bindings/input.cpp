@@ -143,8 +143,10 @@ OpenedSource read_with(const nb::dict& keywords, const OpenedSource* like, const
   add_check_options(table, options);
   table.take(arguments_of(table, keywords));
   const nb::handle lookup = PyDict_GetItemString(keywords.ptr(), "lookup_table");
-  const bool is_other = like != nullptr && text_of(keywords["reuse"]) == "other data";
-  const Reuse reuse = is_other ? Reuse::kOtherData : Reuse::kSameData;
+  const std::string_view purpose = like == nullptr ? "" : text_of(keywords["reuse"]);
+  Reuse reuse = Reuse::kSameData;
+  if (purpose == "other data") reuse = Reuse::kOtherData;
+  if (purpose == "new baskets") reuse = Reuse::kNewBaskets;
   return job.run([&](Context& context) {
     if (lookup.is_valid()) options.lookup_table = std::make_shared<PythonTable>(lookup, context);
     return read(like == nullptr ? options : with_settings(options, like->source->settings(), reuse),

@@ -138,7 +138,7 @@ void for_each_element(nb::handle iterable, const Visit& visit) {
       visit(nb::handle(element(at)));
     }
   } else {
-    const nb::object iterator = nb::iter(iterable);
+    const nb::iterator iterator = nb::iter(iterable);
     while (const nb::object element = next_element(iterator)) visit(element);
   }
 }
@@ -153,17 +153,17 @@ bool check_basket(nb::handle basket, std::size_t position) {
   PyObject* const object = basket.ptr();
   if (PyList_Check(object) || PyTuple_Check(object) || PyAnySet_Check(object)) return true;
   if (is_missing(basket)) return false;
-  const char* remedy = "give each basket as a list of items";
+  Message remedy = "give each basket as a list of items";
   if (PyUnicode_Check(object) || PyBytes_Check(object) || PyByteArray_Check(object)) {
-    remedy = "split it into a list of items, as in text.split(\",\")";
+    remedy = compose("add {@split=,} if commas part its items");
   } else if (PyDict_Check(object)) {
     remedy = "give list(basket) for its keys, or put records into a data frame";
   } else if (PyType_GetSlot(Py_TYPE(object), Py_tp_iter) != nullptr ||
              PySequence_Check(object) != 0) {
     return true;
   }
-  throw DataError(fmt::format("basket {} is the {} {}, not a list; {}", position,
-                              class_name(basket), describe(basket), remedy));
+  throw DataError(compose("basket {} is the {} {}, not a list; {}", position, class_name(basket),
+                          describe(basket), remedy));
 }
 
 [[noreturn]] void refuse_item(nb::handle item, std::size_t position) {

@@ -168,7 +168,7 @@ def of_arrow(source: Any, may_be_text: bool = False) -> Table:
     if not whole.is_table():
         if not whole.is_list() and not may_be_text:
             raise DataError(
-                'a single column must hold a list of items in each row, or text with split=","'
+                'a single column must hold a list of items in each row; for text, add split=","'
             )
         return of_cells([whole.name() or "items"], [whole], len(whole))
     columns, nulls = whole.fields(), set(whole.null_rows())

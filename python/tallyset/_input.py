@@ -17,7 +17,7 @@ from tallyset._keywords import FILE_OPTIONS
 # The options whose values hold the names of columns.
 _NAME_COLUMNS = {"id", "item", "ignore", "where", "weight", "value", "tag", "name", "check_where"}
 
-Reuse: TypeAlias = Literal["same data", "other data"]
+Reuse: TypeAlias = Literal["same data", "other data", "new baskets"]
 """What is read like an earlier source, which decides which of its settings apply."""
 
 

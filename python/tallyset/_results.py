@@ -54,7 +54,8 @@ class Itemsets(Records):
 
         check_keywords(options, InputOptions.__optional_keys__)
         with Job(options) as job:
-            source = load(self._source if data is None else data, options, job, self._source)
+            given = self._source if data is None else data
+            source = load(given, options, job, self._source, "new baskets")
             starts, rows = source._native.features(self._native, job)
         entries = (numpy.ones(len(rows), dtype=bool), rows.view(numpy.uint32), starts)
         return scipy.sparse.csc_matrix(

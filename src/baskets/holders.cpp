@@ -17,7 +17,7 @@ ItemLists baskets_holding(const ItemLists& sets, const Dictionary& dictionary, c
   if (covers == nullptr) throw UsageError("an index holds no baskets; give the data");
   std::vector<std::optional<Item>> own_items(item_limit(sets.items));
   for (Item item = 0; item < own_items.size(); ++item) {
-    own_items[item] = data.dictionary().find(dictionary.label(item));
+    own_items[item] = data.dictionary().find(dictionary.key(item));
   }
   context.begin_phase("finding the baskets of each set");
   std::vector<CoverCounter> counters(context.threads(), CoverCounter(*covers, context.isa()));

@@ -175,6 +175,14 @@ def test_weighted_baskets_equal_repeated_ones_in_every_command(seed, tmp_path):
         assert all_sets(source, weight="n", **LONG) == all_sets(repeated), source
 
 
+def test_features_of_new_rows_need_only_their_items():
+    orders = random_orders(0).merge(products(0))
+    sets = ts.mine(orders, weight="n", name="title", value="price", min_count=20, **LONG)
+    held = sets.features(pd.DataFrame({"order": 1, "sku": ["tea", "jam"]})).toarray()[0]
+    expected = [set(items) <= {"Finest tea", "Finest jam"} for items in sets["items"]]
+    assert (held.tolist(), sum(expected)) == (expected, 3)
+
+
 @pytest.mark.parametrize("weights", [[1, -1], [1, 1.5], [1, None], [1, 2]])
 def test_a_bad_weight_in_a_frame_is_refused(weights):
     with pytest.raises(ts.DataError, match="weight"):

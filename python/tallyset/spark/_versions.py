@@ -63,7 +63,7 @@ def map_lists(lists: Column, task: Callable[[pa.Array], pa.Array]) -> Column:
     def by_arrow(batches: Iterator[pa.Array]) -> Iterator[pa.Array]:
         return map(task, batches)
 
-    def by_pandas(batches: Iterator[pd.Series]) -> Iterator[pd.Series]:  # type: ignore[type-arg]
+    def by_pandas(batches: Iterator[pd.Series]) -> Iterator[pd.Series]:
         return (task(pa.array(batch, pa.list_(pa.string()))).to_pandas() for batch in batches)
 
     # PySpark's stubs lack these forms, in which the annotations give the kind of function.
