@@ -59,6 +59,36 @@ class Appraiser {
   bool looks_up_ = false;
 };
 
+/// Writes lists without blanks and repeats, which spares make_dataset a copy of them.
+class ListBuilder {
+ public:
+  ListBuilder(std::size_t room, bool valued) : valued_(valued) {
+    lists_.items.reserve(room);
+    lists_.values.reserve(valued ? room : 0);
+  }
+
+  /// A repeat adds to the value of the first.
+  void add(Code code, double value) {
+    if (code == kNoValue) return;
+    if (code >= ends_.size()) ends_.resize(2 * std::size_t{code} + 1, 0);
+    if (ends_[code] > lists_.offsets.back()) {
+      if (valued_) lists_.values[ends_[code] - 1] += value;
+      return;
+    }
+    lists_.items.push_back(code);
+    if (valued_) lists_.values.push_back(value);
+    ends_[code] = lists_.items.size();
+  }
+  void end_list() { lists_.offsets.push_back(lists_.items.size()); }
+  Baskets release() { return std::move(lists_); }
+
+ private:
+  bool valued_;
+  Baskets lists_;
+  /// One past the last place of each code.
+  Buffer<std::uint64_t> ends_;
+};
+
 /// Takes rows to a data set. The baskets that are kept back are marked first, and then have no
 /// part in the bins, the spellings, the names or any other fact of the rest.
 class Assembly {
@@ -122,50 +152,50 @@ class Assembly {
 
   void collect_baskets(Tagger& tagger) {
     CodedColumn& items = rows_.items.cells;
-    Baskets lists;
     if (options_.value || roles_.name || !roles_.tags.empty()) {
-      lists = describe_rows(tagger);
+      coded_.baskets = describe_rows(tagger);
     } else {
-      lists = {{std::move(items.offsets), std::move(items.codes)}, {}, std::move(rows_.values)};
+      negative_values_ = static_cast<std::size_t>(
+          std::ranges::count_if(rows_.values, [](double value) { return value < 0; }));
+      Baskets lists({std::move(items.offsets), std::move(items.codes)}, {}, std::move(rows_.values));
+      coded_.baskets = join_rows(grouping_, std::move(lists), context_);
     }
-    coded_ = {std::move(items.values), join_rows(grouping_, std::move(lists), context_)};
+    coded_.labels = std::move(items.values);
     first_tag_ = static_cast<Code>(coded_.labels.size());
     coded_.labels.append(tagger.labels(coded_.labels));
     if (coded_.baskets.values.empty()) return;
     std::string note = options_.value ? "values from " + quote(*options_.value) : "with values";
-    const auto negative = static_cast<std::size_t>(
-        std::ranges::count_if(coded_.baskets.values, [](double value) { return value < 0; }));
-    if (negative != 0) note += fmt::format(", {} of them negative and subtracted", negative);
+    if (negative_values_ != 0) note += fmt::format(", {} of them negative and subtracted", negative_values_);
     report_.notes.push_back(note);
   }
 
-  /// Each row's items with their values, and then its tags, which are worth nothing.
+  /// The baskets with their values and their tags, which are worth nothing.
   Baskets describe_rows(Tagger& tagger) {
-    constexpr std::size_t kRowsPerCheck = std::size_t{1} << 16U;
+    constexpr std::size_t kBasketsPerCheck = std::size_t{1} << 12U;
     const Buffer<Code>& codes = rows_.items.cells.codes;
     const bool valued = options_.value || !rows_.values.empty();
     const std::size_t room = codes.size() + rows_.count * roles_.tags.size();
     context_.require_memory(room * (sizeof(Code) + (valued ? sizeof(double) : 0)), "the baskets");
     Appraiser worth(rows_, roles_, options_);
-    Baskets lists;
-    lists.offsets.reserve(rows_.count + 1);
-    lists.items.reserve(room);
-    lists.values.reserve(valued ? room : 0);
-    for (std::size_t row = 0; row < rows_.count; ++row) {
-      if (row % kRowsPerCheck == 0) context_.checkpoint();
-      if (const Code basket = grouping_.basket_of(row); basket != kNoValue) {
-        const Run entries = rows_.entries(row);
-        for (std::size_t at = entries.first; at < entries.end; ++at) {
-          lists.items.push_back(codes[at]);
-          if (valued)
-            lists.values.push_back(options_.value ? worth(row, codes[at]) : rows_.values[at]);
-        }
-        tagger.append(row, basket, lists.items);
-        while (valued && lists.values.size() < lists.items.size()) lists.values.push_back(0);
+    ListBuilder lists(room, valued);
+    const auto add_row = [&](std::size_t row) {
+      const Run entries = rows_.entries(row);
+      for (std::size_t at = entries.first; at < entries.end; ++at) {
+        const double value = options_.value ? worth(row, codes[at]) : valued ? rows_.values[at] : 0;
+        negative_values_ += value < 0 ? 1 : 0;
+        lists.add(codes[at], value);
       }
-      lists.offsets.push_back(lists.items.size());
+      tagger.for_each_tag(row, [&](Code tag) { lists.add(tag, 0); });
+    };
+    Buffer<Item> positions(rows_.count);
+    std::iota(positions.begin(), positions.end(), 0);
+    const Baskets rows_of = join_rows(grouping_, ItemLists{{}, std::move(positions)}, context_);
+    for (std::size_t basket = 0; basket < rows_of.size(); ++basket) {
+      if (basket % kBasketsPerCheck == 0) context_.checkpoint();
+      std::ranges::for_each(rows_of[basket], add_row);
+      lists.end_list();
     }
-    return lists;
+    return lists.release();
   }
 
   /// Gives the labels that differ only in letter case the code of their most frequent spelling.
@@ -248,6 +278,7 @@ class Assembly {
   /// All baskets, whichever part they belong to. The codes from `first_tag_` on are tags.
   CodedBaskets coded_;
   Code first_tag_ = 0;
+  std::size_t negative_values_ = 0;
   /// By code: the table's column, the code that it was merged into, and its item or kNoValue.
   std::vector<std::uint32_t> table_columns_;
   std::vector<Code> spellings_;

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/text.hpp"
 #include "base/tuning.hpp"
-#include "baskets/tally.hpp"
 #include "read/merge_labels.hpp"
 #include "read/rows.hpp"
 
@@ -15,25 +13,21 @@ CellCoder::CellCoder(std::vector<std::size_t> columns, Context& context)
     : columns_(std::move(columns)), context_(context) {
   require_columns(columns_.size() * context.threads(), context);
   values_.resize(columns_.size());
+  // Very wide rows wait in smaller batches, since a block holds only a few of them.
+  constexpr std::size_t kMostPending = std::size_t{1} << 17U;
+  const std::size_t width = std::max<std::size_t>(1, columns_.size());
+  batch_rows_ = std::clamp(kMostPending / width, std::size_t{1},
+                           std::max(tuning::kPendingCells / width, tuning::kFewestPendingRows));
+  pending_.resize(batch_rows_ * columns_.size());
 }
 
 void CellCoder::start_block(std::size_t bytes) {
   tokens_.clear();
-  pending_.clear();
+  pending_rows_ = 0;
   std::size_t growth = 0;
   for (const LabelSet& set : values_) growth = std::max(growth, set.growth_bytes(bytes / 2));
   // The workers meet new labels at the same rate, so their tables grow together.
   context_.require_memory(growth * context_.threads(), "the labels");
-}
-
-void CellCoder::add_row(std::span<const std::string_view> cells) {
-  for (const std::size_t column : columns_) {
-    pending_.push_back(column < cells.size() ? trim(cells[column]) : "");
-    check_label(pending_.back());
-  }
-  if (pending_.size() >=
-      std::max(tuning::kPendingCells, values_.size() * tuning::kFewestPendingRows))
-    look_up_pending();
 }
 
 PackedCodes CellCoder::finish_block() {
@@ -45,20 +39,32 @@ PackedCodes CellCoder::finish_block() {
 }
 
 void CellCoder::look_up_pending() {
-  if (pending_.empty()) return;
+  const std::size_t rows = std::exchange(pending_rows_, 0);
   const std::size_t width = values_.size();
   const std::size_t first = tokens_.size();
-  tokens_.resize(first + pending_.size());
-  cells_.resize(pending_.size() / width);
-  codes_.resize(cells_.size());
+  tokens_.resize(first + rows * width);
+  codes_.resize(rows);
   for (std::size_t column = 0; column < width; ++column) {
-    for (std::size_t row = 0; row < cells_.size(); ++row)
-      cells_[row] = pending_[row * width + column];
-    values_[column].add_all(cells_, codes_);
-    for (std::size_t row = 0; row < cells_.size(); ++row)
-      tokens_[first + row * width + column] = codes_[row] + 1;
+    const auto cells = std::span(pending_).subspan(column * batch_rows_, rows);
+    if (column == follower_) {
+      follow(cells, std::span(tokens_).subspan(first));
+      continue;
+    }
+    values_[column].add_all(cells, codes_);
+    for (std::size_t row = 0; row < rows; ++row) tokens_[first + row * width + column] = codes_[row] + 1;
   }
-  pending_.clear();
+}
+
+void CellCoder::follow(std::span<const std::string_view> cells, std::span<Code> tokens) {
+  LabelSet& values = values_[follower_];
+  guesses_.resize(values_[leader_].size() + 1, kNoValue);
+  for (std::size_t row = 0; row < cells.size(); ++row) {
+    const std::span<Code> of_row = tokens.subspan(row * values_.size());
+    Code& guess = guesses_[of_row[leader_]];
+    if (guess == kNoValue || values.labels()[guess] != cells[row])
+      guess = cells[row].empty() ? kNoValue : values.add(cells[row]);
+    of_row[follower_] = guess + 1;
+  }
 }
 
 std::vector<CodedColumn> gather_columns(std::span<Part> parts, std::span<CellCoder* const> coders,

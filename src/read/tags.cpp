@@ -68,24 +68,6 @@ Tagger::Tagger(const Rows& rows, std::span<const Tag> tags)
   }
 }
 
-void Tagger::append(std::size_t row, Code basket, Buffer<Code>& codes) {
-  for (Column& column : columns_) {
-    const auto add = [&](Code item) {
-      const Code code = column.code_of(row, item);
-      if (code == kNoValue || (code == column.last_code && basket == column.last_basket)) return;
-      column.last_code = code;
-      column.last_basket = basket;
-      codes.push_back(code);
-    };
-    if (!column.tag->field.in_lookup) {
-      add(kNoValue);
-      continue;
-    }
-    const Run entries = rows_.entries(row);
-    for (std::size_t at = entries.first; at < entries.end; ++at) add(rows_.items.cells.codes[at]);
-  }
-}
-
 const Labels& Tagger::labels(const Labels& items) const {
   for (std::size_t code = 0; labels_.size() != 0 && code < items.size(); ++code) {
     if (labels_.find(items[code]))

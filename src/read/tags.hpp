@@ -16,8 +16,19 @@ class Tagger {
   Tagger& operator=(const Tagger&) = delete;
   ~Tagger() = default;
 
-  /// Appends the row's tags. It leaves out most that the basket has from the row before.
-  void append(std::size_t row, Code basket, Buffer<Code>& codes);
+  /// Calls `visit` with the code of each of the row's tags, or kNoValue, perhaps more than once.
+  template <typename Visit>
+  void for_each_tag(std::size_t row, const Visit& visit) {
+    for (Column& column : columns_) {
+      if (!column.tag->field.in_lookup) {
+        visit(column.code_of(row, kNoValue));
+        continue;
+      }
+      const Run entries = rows_.entries(row);
+      for (std::size_t at = entries.first; at < entries.end; ++at)
+        visit(column.code_of(row, rows_.items.cells.codes[at]));
+    }
+  }
 
   /// Those of the tags so far. Throws DataError if an item has one of them too.
   [[nodiscard]] const Labels& labels(const Labels& items) const;
@@ -33,8 +44,6 @@ class Tagger {
   struct Column {
     const Tag* tag;
     FieldReader<Code> code_of;
-    Code last_basket = kNoValue;
-    Code last_code = kNoValue;
   };
 
   const Rows& rows_;
