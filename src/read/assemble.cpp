@@ -157,7 +157,8 @@ class Assembly {
     } else {
       negative_values_ = static_cast<std::size_t>(
           std::ranges::count_if(rows_.values, [](double value) { return value < 0; }));
-      Baskets lists({std::move(items.offsets), std::move(items.codes)}, {}, std::move(rows_.values));
+      Baskets lists({std::move(items.offsets), std::move(items.codes)}, {},
+                    std::move(rows_.values));
       coded_.baskets = join_rows(grouping_, std::move(lists), context_);
     }
     coded_.labels = std::move(items.values);
@@ -165,7 +166,8 @@ class Assembly {
     coded_.labels.append(tagger.labels(coded_.labels));
     if (coded_.baskets.values.empty()) return;
     std::string note = options_.value ? "values from " + quote(*options_.value) : "with values";
-    if (negative_values_ != 0) note += fmt::format(", {} of them negative and subtracted", negative_values_);
+    if (negative_values_ != 0)
+      note += fmt::format(", {} of them negative and subtracted", negative_values_);
     report_.notes.push_back(note);
   }
 

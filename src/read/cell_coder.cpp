@@ -51,7 +51,8 @@ void CellCoder::look_up_pending() {
       continue;
     }
     values_[column].add_all(cells, codes_);
-    for (std::size_t row = 0; row < rows; ++row) tokens_[first + row * width + column] = codes_[row] + 1;
+    for (std::size_t row = 0; row < rows; ++row)
+      tokens_[first + row * width + column] = codes_[row] + 1;
   }
 }
 

@@ -101,18 +101,17 @@ bool is_one_hot(SampleRows rows, const ReadOptions& options) {
   return std::ranges::all_of(rows, holds_flags);
 }
 
-/// Whether the absent items below the header rows[0] are mostly blanks.
-bool marks_absence_by_blanks(SampleRows rows, const FilePlan& plan, const ReadOptions& options) {
-  const std::vector<std::size_t> columns = item_columns(plan.names, options);
+/// Whether the absent items in these columns are mostly blanks.
+bool marks_absence_by_blanks(SampleRows rows, std::span<const std::size_t> columns) {
   std::size_t blanks = 0;
   std::size_t absent = 0;
-  for (const SampleRow& row : rows.subspan(options.no_header ? 0 : 1)) {
+  for (const SampleRow& row : rows) {
     for (const std::size_t column : columns) {
       blanks += row.cell(column).empty() ? 1 : 0;
       absent += parse_flag(row.cell(column)) == false ? 1 : 0;
     }
   }
-  return plan.names.size() > 1 && blanks_mark_absence(blanks, absent);
+  return blanks_mark_absence(blanks, absent);
 }
 
 /// The header that pandas gives columns without names: 0, 1, 2 and so on, over rows that are no
@@ -225,7 +224,7 @@ void check_for_baskets(const TextFile& file, SampleRows rows, FilePlan& plan) {
   const bool numbered = !options.no_header && numbers_columns(table);
   const bool has_header =
       numbered || (!options.no_header && recurring_values(table) * 3 < table[0].filled &&
-                   !std::ranges::all_of(table[0].cells, reads_as_integer));
+                   !reads_as_integer(table[0].cells[0]));
   const bool titled = top != 0 && has_header && table.size() > 2;
   if (is_rectangular(titled ? table : rows, has_header) && (numbered || !is_padded(rows)))
     doubt_layout({file.name(), table, has_header, table[0].end.line - 1}, options);
@@ -295,8 +294,12 @@ void plan_delimited(TextFile& file, std::string_view text, std::optional<char> s
         file.name(), option("separator", " ")));
   }
   take_header(file, rows, top, plan);
+  if (plan.layout != Layout::kOneHot) return;
+  const TableSample table{file.name(), rows.subspan(top), !options.no_header};
+  const std::vector<std::size_t> columns = item_columns(plan.names, options);
+  check_for_row_ids(table, columns, plan.names);
   plan.blanks_mark_absence =
-      plan.layout == Layout::kOneHot && marks_absence_by_blanks(rows.subspan(top), plan, options);
+      plan.names.size() > 1 && marks_absence_by_blanks(table.body(), columns);
 }
 
 }  // namespace tallyset::reading

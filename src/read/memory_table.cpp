@@ -196,10 +196,15 @@ class TableReader {
     for (const std::size_t column : used.subspan(rows_of.size())) {
       context_.checkpoint();
       std::optional<RowList> rows = all_rows ? table_.true_rows(column) : std::nullopt;
-      const auto is_true = [&](std::string_view cell) {
-        return read_flag(cell, names_[column], options_);
-      };
-      rows_of.push_back(rows ? std::move(*rows) : rows_passing(plain_column(column), is_true));
+      if (!rows) {
+        const CodedColumn cells = plain_column(column);
+        check_for_row_ids(std::string(kSubject), names_[column], column == 0, held_values(cells),
+                          rows_.count);
+        rows = rows_passing(cells, [&](std::string_view cell) {
+          return read_flag(cell, names_[column], options_);
+        });
+      }
+      rows_of.push_back(std::move(*rows));
     }
     LabelSet labels;
     std::vector<Code> code_of;

@@ -21,6 +21,8 @@ using Words = std::initializer_list<std::string_view>;
 /// Fewer rows than this fit a pattern by chance.
 constexpr std::size_t kFewRows = 5;
 constexpr std::string_view kAllItems = "a basket in every row, whose cells are the items";
+constexpr std::array<std::string_view, 7> kIdWords{"invoice", "order",   "transaction", "basket",
+                                                   "receipt", "session", "bill"};
 
 Uses operator+(Uses uses, const Uses& more) {
   uses.insert(uses.end(), more.begin(), more.end());
@@ -126,10 +128,14 @@ class Guide {
   }
 
   std::vector<Reading> all_readings() && {
-    offer_one_hot();
+    const Sharing sharing = find_sharing(body_);
+    // Blanks at the ends of rows alone are padding, though integers could be quantities too.
+    const bool padded =
+        std::ranges::all_of(body_, [](const SampleRow& row) { return row.filled == row.extent; });
+    if (!padded || !sharing.like_baskets) offer_one_hot();
     offer_lists();
-    if (const Sharing sharing = find_sharing(body_); sharing.like_baskets)
-      readings_.push_back(baskets_without(sharing.apart));
+    if (sharing.like_baskets) readings_.push_back(baskets_without(sharing.apart));
+    if (padded && sharing.like_baskets) offer_one_hot();
     // A column of a few values, with no telling name, is more likely a category than an id.
     const std::size_t ids = distinct_values(body_, id_column()).size();
     const bool likely_long = named_like(kIdWords, kUnlimited) || ids * ids > body_.size();
@@ -253,9 +259,6 @@ class Guide {
     return named_like(std::span(words.begin(), words.size()), taken);
   }
 
-  static constexpr std::array<std::string_view, 7> kIdWords{
-      "invoice", "order", "transaction", "basket", "receipt", "session", "bill"};
-
   const TableSample& table_;
   SampleRows body_;
   std::vector<std::string> names_;
@@ -348,6 +351,38 @@ void check_for_id_columns(const TableSample& table) {
       compose("every row of {} has {} integers, and the first may be an id. Choose the layout:",
               table.subject, width),
       std::move(readings));
+}
+
+void check_for_row_ids(const std::string& subject, const std::string& name, bool is_first,
+                       std::span<const std::string_view> values, std::size_t rows) {
+  const auto is_number = [](std::string_view value) { return parse_number(value).has_value(); };
+  if (values.size() != rows || !std::ranges::all_of(values, is_number) ||
+      std::ranges::all_of(values,
+                          [](std::string_view value) { return parse_flag(value).has_value(); })) {
+    return;
+  }
+  const std::string word = fold_case(name);
+  const bool named =
+      word == "id" || word == "tid" || word.ends_with("_id") ||
+      std::ranges::any_of(kIdWords, [&](std::string_view id) { return word.starts_with(id); });
+  if (!named && rows < (is_first ? 2 : 4) * kFewRows) return;
+  throw Doubt(
+      compose("the one-hot column {} of {} has another number in each row, as ids do, and would "
+              "become an item of nearly every basket.",
+              quote(name), subject),
+      {{"to leave it out", {{"ignore", name}}}});
+}
+
+void check_for_row_ids(const TableSample& table, std::span<const std::size_t> columns,
+                       Names names) {
+  const SampleRows rows = table.body();
+  for (const std::size_t column : columns) {
+    // Nearly every column of flags repeats itself within three rows.
+    const SampleRows top = rows.first(std::min<std::size_t>(3, rows.size()));
+    if (is_key(top, column))
+      check_for_row_ids(table.subject, names[column], column == 0, distinct_values(rows, column),
+                        rows.size());
+  }
 }
 
 void check_for_lists(const std::string& subject, const std::string& name, const CodedColumn& items,

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "read/columns.hpp"
 #include "read/menu.hpp"
 #include "read/sample.hpp"
 
@@ -32,6 +35,13 @@ void check_for_leading_numbers(const TableSample& table);
 
 /// Throws a Doubt if rows of integers may be ids and items, as the IBM Quest generator writes them.
 void check_for_id_columns(const TableSample& table);
+
+/// Throws a Doubt if a one-hot column of `rows` rows, with these distinct values, holds ids. Any
+/// number above 0 is present, so they would otherwise become an item of every basket.
+void check_for_row_ids(const std::string& subject, const std::string& name, bool is_first,
+                       std::span<const std::string_view> values, std::size_t rows);
+/// The same for the `columns` of a sample.
+void check_for_row_ids(const TableSample& table, std::span<const std::size_t> columns, Names names);
 
 /// Whether each row has an id of its own.
 inline bool is_unique(const CodedColumn& ids) { return ids.values.size() >= ids.codes.size(); }

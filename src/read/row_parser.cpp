@@ -76,7 +76,8 @@ RowParser::RowParser(const TextFile& file, const FilePlan& plan, std::vector<std
       coder_(std::move(columns), file.context()),
       blanks_(plan.names.size()) {
   const std::size_t used = plan.columns.used.size();
-  if (const auto& name = plan.columns.roles.name; name && !name->in_lookup && plan.layout == Layout::kLong)
+  if (const auto& name = plan.columns.roles.name;
+      name && !name->in_lookup && plan.layout == Layout::kLong)
     coder_.expect_to_follow(used - 1, used + name->position);
   if (plan.layout != Layout::kOneHot && plan.layout != Layout::kTable) return;
   for (std::size_t column = 1; column < plan.names.size(); ++column) {
