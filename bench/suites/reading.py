@@ -88,6 +88,18 @@ def _beside_data_frames(bench: Bench, orders: Path) -> None:
         table.add(row)
 
 
+def _whole_table(bench: Bench, orders: Path) -> None:
+    table = bench.table(
+        "Values, names and a tag", "One thread, beside reading ids and items alone."
+    )
+    described = ("--value", "Quantity*UnitPrice", "--name", "Description", "--tag", "Country")
+    plain, whole = (
+        bench.seconds(bench.time_tallyset("info", orders, *COLUMNS, *more))
+        for more in ((), described)
+    )
+    table.add({"plain": plain, "described": whole, "ratio": whole / plain})
+
+
 def _growth(bench: Bench, orders: Path) -> None:
     table = bench.table("Ten times the rows", "One thread.")
     tenfold = bench.generated(f"tenfold-{orders.name}", lambda path: _write_tenfold(orders, path))
@@ -128,5 +140,6 @@ def run(bench: Bench) -> None:
     if bench.wanted("orders"):
         orders = bench.data("online_retail.csv") or bench.generated("orders.csv", _write_orders)
         _beside_data_frames(bench, orders)
+        _whole_table(bench, orders)
         _growth(bench, orders)
     _basket_files(bench)

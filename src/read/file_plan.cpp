@@ -152,11 +152,12 @@ bool is_json(std::string_view line) {
 /// Lines such as ['tea', 'jam'] or {tea,jam}, as Python and R print lists.
 void check_for_bracketed_lines(const TextFile& file, const Opening& opening) {
   const ReadOptions& options = file.options();
+  const bool has_columns = chosen_layout(options).value_or(Layout::kBaskets) != Layout::kBaskets;
   const auto nests = [](std::string_view line) {
     return line.find("\":") != std::string_view::npos || line.starts_with("[[") ||
            line.starts_with("[{");
   };
-  if (options.split || options.separator || options.item ||
+  if (options.split || options.separator || has_columns ||
       !opening.is_most(opening.bracketed.size()) || std::ranges::any_of(opening.bracketed, nests) ||
       std::ranges::all_of(opening.bracketed, is_json)) {
     return;
@@ -166,7 +167,8 @@ void check_for_bracketed_lines(const TextFile& file, const Opening& opening) {
   throw Doubt(compose("the lines of {} are lists in brackets, but not JSON, whose strings have "
                       "double quotes. Say what separates the items:",
                       file.name()),
-              {{"each line is a list of items", {{"split", separator}}}});
+              {{"each line is a list of items", {{"split", separator}}},
+               {"the brackets are part of the items", {{"separator", separator}}}});
 }
 
 /// Integers are baskets, unless they have the shape of ids and items, or begin with a size.

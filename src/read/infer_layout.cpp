@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "read/cell_meaning.hpp"
+#include "read/column_signs.hpp"
 #include "read/file_plan.hpp"
 #include "read/menu.hpp"
 #include "read/read_options.hpp"
@@ -49,14 +50,25 @@ void take_header(const TextFile& file, SampleRows rows, std::size_t header, File
   }
 }
 
-/// The first row that has the columns which the options name.
-std::optional<std::size_t> find_named_header(SampleRows rows, const ReadOptions& options) {
+/// The first row that has all these columns.
+std::optional<std::size_t> find_named_header(SampleRows rows, Names wanted) {
   for (std::size_t row = 0; row < rows.size(); ++row) {
     const std::vector<std::string> names = names_in(rows[row]);
     const auto has = [&](const std::string& name) { return find_column(names, name).has_value(); };
-    if (has(*options.item) && std::ranges::all_of(options.id, has)) return row;
+    if (std::ranges::all_of(wanted, has)) return row;
   }
   return std::nullopt;
+}
+
+/// Where no ids join the rows and one column gives the items, its cells may be lists.
+void check_only_column(const TextFile& file, SampleRows body, const FilePlan& plan) {
+  const ReadOptions& options = file.options();
+  if (options.split || !options.id.empty()) return;
+  std::vector<std::size_t> columns = item_columns(plan.names, options);
+  if (options.item) columns = {require_column(plan.names, *options.item, file.name())};
+  const auto is_wider = [&](const SampleRow& row) { return row.extent > plan.names.size(); };
+  if (columns.size() == 1 && std::ranges::none_of(body, is_wider))
+    check_for_list_column(file.name(), plan.names[columns[0]], distinct_values(body, columns[0]));
 }
 
 /// In a file of spaces, `#` alone is hardly an item, so such a line of baskets is a comment.
@@ -69,13 +81,16 @@ Dialect dialect_of(std::string_view text, char separator, Layout layout) {
 /// Naming the columns settles both the separator and the header's place.
 bool plan_by_names(TextFile& file, std::string_view text, std::span<const char> separators,
                    FilePlan& plan) {
+  std::vector<std::string> wanted = file.options().id;
+  wanted.push_back(file.options().item.value_or(""));
   for (const char separator : separators) {
     const Dialect dialect = dialect_of(text, separator, plan.layout);
     const Sample sample(file, plan.body, dialect);
-    if (const auto header = find_named_header(sample.rows(), file.options())) {
+    if (const auto header = find_named_header(sample.rows(), wanted)) {
       // Under a header of one cell, all of each line is the list.
       plan.dialect = sample.rows()[*header].cells.size() == 1 ? Dialect{kOneColumn} : dialect;
       take_header(file, sample.rows(), *header, plan);
+      check_only_column(file, sample.rows().subspan(*header + 1), plan);
       return true;
     }
   }
@@ -273,7 +288,7 @@ void plan_delimited(TextFile& file, std::string_view text, std::optional<char> s
   Sample sample(file, plan.body, plan.dialect, plain_baskets ? kSmallSampleBytes : kSampleBytes);
   if (!plain_baskets) sample.check();
   if (sample.rows().empty()) return;
-  const std::size_t top =
+  std::size_t top =
       options.skip_lines || layout == Layout::kBaskets ? 0 : first_table_row(sample.rows());
   if (!layout && is_one_hot(sample.rows().subspan(top), options)) plan.layout = Layout::kOneHot;
   if (plan.layout == Layout::kBaskets) {
@@ -282,6 +297,8 @@ void plan_delimited(TextFile& file, std::string_view text, std::optional<char> s
     if (sample.rows().empty()) return;
     if (!layout) check_for_baskets(file, sample.rows(), plan);
     if (!layout || plain_baskets) return;
+    if (!options.skip_lines && !options.no_header)
+      top = find_named_header(sample.rows(), options.ignore).value_or(0);
   }
 
   const SampleRows rows = sample.rows();
@@ -294,8 +311,9 @@ void plan_delimited(TextFile& file, std::string_view text, std::optional<char> s
         file.name(), option("separator", " ")));
   }
   take_header(file, rows, top, plan);
-  if (plan.layout != Layout::kOneHot) return;
   const TableSample table{file.name(), rows.subspan(top), !options.no_header};
+  if (plan.layout == Layout::kBaskets) check_only_column(file, table.body(), plan);
+  if (plan.layout != Layout::kOneHot) return;
   const std::vector<std::size_t> columns = item_columns(plan.names, options);
   check_for_row_ids(table, columns, plan.names);
   plan.blanks_mark_absence =

@@ -76,7 +76,9 @@ class LineSplitter final : public RowSplitter {
 
   std::span<const std::string_view> split_list(std::string_view line) {
     // Spreadsheets pad a line with separators, and put quotes around all of its one cell.
-    const std::string_view cell = line.substr(0, line.find_last_not_of(",;") + 1);
+    std::string_view cell = line;
+    while (cell.ends_with(',') || cell.ends_with(';') || cell.ends_with(R"(,"")"))
+      cell.remove_suffix(cell.back() == '"' ? 3 : 1);
     if (cell.starts_with('"')) {
       const auto fields = whole_line_.split_fields(cell);
       if (fields.size() == 1 && is_one_field(cell)) line = new_text() = fields[0];

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <set>
 #include <utility>
 
 #include "base/text.hpp"
 #include "read/cell_meaning.hpp"
+#include "read/column_signs.hpp"
 #include "read/columns.hpp"
 #include "read/lists.hpp"
 #include "read/read_options.hpp"
@@ -18,8 +18,6 @@ namespace {
 using Uses = std::vector<OptionUse>;
 using Words = std::initializer_list<std::string_view>;
 
-/// Fewer rows than this fit a pattern by chance.
-constexpr std::size_t kFewRows = 5;
 constexpr std::string_view kAllItems = "a basket in every row, whose cells are the items";
 constexpr std::array<std::string_view, 7> kIdWords{"invoice", "order",   "transaction", "basket",
                                                    "receipt", "session", "bill"};
@@ -27,84 +25,6 @@ constexpr std::array<std::string_view, 7> kIdWords{"invoice", "order",   "transa
 Uses operator+(Uses uses, const Uses& more) {
   uses.insert(uses.end(), more.begin(), more.end());
   return uses;
-}
-
-/// The column's values that are not blank, each once.
-std::vector<std::string_view> distinct_values(SampleRows rows, std::size_t column) {
-  std::set<std::string_view> values;
-  for (const SampleRow& row : rows) values.insert(row.cell(column));
-  values.erase("");
-  return {values.begin(), values.end()};
-}
-
-/// Whether each row has a value of its own there.
-bool is_key(SampleRows rows, std::size_t column) {
-  return distinct_values(rows, column).size() == rows.size();
-}
-
-/// The column, among the first three, that says in each row how many cells follow it.
-std::optional<std::size_t> size_column(SampleRows rows) {
-  for (std::size_t column = 0; column < 3 && rows.size() >= kFewRows; ++column) {
-    const auto counts_rest = [&](const SampleRow& row) {
-      const std::optional<std::int64_t> size = plain_integer(row.cell(column));
-      return size && std::cmp_equal(*size, row.filled - column - 1);
-    };
-    if (std::ranges::all_of(rows, counts_rest) && distinct_values(rows, column).size() > 1)
-      return column;
-  }
-  return std::nullopt;
-}
-
-/// Whether the first column goes up by 1 from row to row.
-bool counts_rows(SampleRows rows) {
-  const auto breaks = [](const SampleRow& above, const SampleRow& row) {
-    const std::optional<std::int64_t> last = plain_integer(above.cell(0));
-    const std::optional<std::int64_t> next = plain_integer(row.cell(0));
-    return !last || !next || *next <= *last || *next - 1 != *last;
-  };
-  return rows.size() >= kFewRows && std::ranges::adjacent_find(rows, breaks) == rows.end();
-}
-
-/// The items of baskets turn up in several columns. An id, a date or a size keeps to its own.
-struct Sharing {
-  /// Most cells of the other columns hold a value that another column holds too.
-  bool like_baskets = false;
-  /// The columns that every row fills with values that no other column has, or that count.
-  std::vector<std::size_t> apart;
-};
-
-Sharing find_sharing(SampleRows rows) {
-  std::map<std::string_view, std::size_t> home;
-  std::size_t width = 0;
-  for (const SampleRow& row : rows) {
-    width = std::max(width, row.extent);
-    for (std::size_t column = 0; column < row.extent; ++column) {
-      std::size_t& place = home.try_emplace(row.cells[column], column).first->second;
-      if (place != column) place = kUnlimited;
-    }
-  }
-  const std::size_t counting = size_column(rows).value_or(counts_rows(rows) ? 0 : kUnlimited) + 1;
-  Sharing sharing;
-  std::size_t cells = 0;
-  std::size_t shared = 0;
-  for (std::size_t column = 0; column < width; ++column) {
-    std::size_t filled = 0;
-    std::size_t roaming = 0;
-    for (const SampleRow& row : rows) {
-      if (row.cell(column).empty()) continue;
-      ++filled;
-      roaming += home[row.cells[column]] == kUnlimited ? 1 : 0;
-    }
-    if (column < counting || (filled == rows.size() && roaming == 0)) {
-      sharing.apart.push_back(column);
-    } else {
-      cells += filled;
-      shared += roaming;
-    }
-  }
-  const auto other_size = [&](const SampleRow& row) { return row.filled != rows[0].filled; };
-  sharing.like_baskets = shared * 4 > cells && std::ranges::any_of(rows, other_size);
-  return sharing;
 }
 
 /// Suggests readings of one table.
@@ -216,6 +136,13 @@ class Guide {
       const bool grouped = named_like(kIdWords, column) == id && !is_key(body_, id);
       const auto separator = find_list_separator(distinct_values(body_, column), !grouped);
       if (!separator) continue;
+      if (table_.header_lines != 0 && *separator != ' ' &&
+          names_[column].find(*separator) != std::string::npos) {
+        readings_.push_back({"a list of items in each row, the first one too",
+                             {{"no-header"},
+                              {"item", std::to_string(column + 1)},
+                              {"split", separator_word(*separator)}}});
+      }
       const Uses lists{{"item", names_[column]}, {"split", separator_word(*separator)}};
       if (grouped)
         offer("a list of items in each row, joined by id", Uses{{"id", names_[id]}} + lists);
@@ -269,28 +196,6 @@ class Guide {
   Uses header_;
   std::vector<Reading> readings_;
 };
-
-/// Whether rows of one width are more likely an id and an item than baskets of one size.
-bool may_be_long(SampleRows rows, std::size_t width) {
-  const std::vector<std::string_view> ids = distinct_values(rows, 0);
-  if (rows.size() < 2 * kFewRows || ids.size() < 4 || ids.size() == rows.size()) return false;
-  std::size_t runs = 0;
-  bool rising = true;
-  bool ids_roam = false;
-  for (std::size_t row = 0; row < rows.size(); ++row) {
-    const SampleRow& cells = rows[row];
-    runs += row == 0 || cells.cell(0) != rows[row - 1].cell(0) ? 1 : 0;
-    for (std::size_t column = 1; column < width; ++column) {
-      rising &= plain_integer(cells.cell(column - 1)) < plain_integer(cells.cell(column));
-      ids_roam |= std::ranges::binary_search(ids, cells.cell(column));
-    }
-  }
-  // Sorted baskets have runs in their first column too, but rise, and share it with the others.
-  if (runs == ids.size()) return !(rising && ids_roam);
-  const std::size_t items = distinct_values(rows, 1).size();
-  return rows.size() >= 4 * kFewRows && !(rising && ids_roam) &&
-         (ids.size() >= 2 * items || (width == 2 && (items >= 2 * ids.size() || !ids_roam)));
-}
 
 }  // namespace
 
@@ -382,6 +287,15 @@ void check_for_row_ids(const TableSample& table, std::span<const std::size_t> co
     if (is_key(top, column))
       check_for_row_ids(table.subject, names[column], column == 0, distinct_values(rows, column),
                         rows.size());
+  }
+}
+
+void check_for_list_column(const std::string& subject, const std::string& name,
+                           std::span<const std::string_view> cells) {
+  if (const std::optional<char> separator = find_list_separator(cells, true)) {
+    throw Doubt(compose("the cells of {} in {} look like lists. Choose one:", quote(name), subject),
+                {{"each cell is a basket", {{"item", name}, {"split", separator_word(*separator)}}},
+                 {"each cell is one item", {{"split", "none"}}}});
   }
 }
 

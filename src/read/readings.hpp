@@ -43,6 +43,11 @@ void check_for_row_ids(const std::string& subject, const std::string& name, bool
 /// The same for the `columns` of a sample.
 void check_for_row_ids(const TableSample& table, std::span<const std::size_t> columns, Names names);
 
+/// Throws a Doubt if the distinct `cells` of the only column that gives items, with no ids to join
+/// the rows, look like lists.
+void check_for_list_column(const std::string& subject, const std::string& name,
+                           std::span<const std::string_view> cells);
+
 /// Whether each row has an id of its own.
 inline bool is_unique(const CodedColumn& ids) { return ids.values.size() >= ids.codes.size(); }
 

@@ -21,10 +21,10 @@ std::string outcome(std::string_view bytes, const ReadOptions& options, tallyset
     const tallyset::Dictionary& dictionary = data->dictionary();
     std::vector<tallyset::Count> counts(dictionary.size());
     std::string text;
-    for (std::size_t basket = 0; basket < data->basket_count(); ++basket) {
+    for (std::size_t basket = 0; basket < data->row_count(); ++basket) {
       std::set<std::string_view> labels;
       for (const tallyset::Item item : data->baskets()[basket]) {
-        ++counts.at(item);
+        counts.at(item) += data->baskets().weight(basket);
         if (!labels.insert(dictionary.label(item)).second) std::abort();
         text.append(dictionary.label(item)) += ',';
       }
@@ -52,7 +52,16 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       {.id = {"1", "2"}, .item = "3", .keep_ids = true, .no_header = true},
       {.layout = Layout::kBaskets, .ignore = {"id"}, .where = {"day<2024-02"}},
       {.encoding = "utf-16"},
-      {.layout = Layout::kTable, .decimal_comma = true}};
+      {.layout = Layout::kTable, .decimal_comma = true},
+      {.split = ','},
+      {.item = "item", .split = '|', .weight = "n", .max_basket = 3, .check_share = 0.3},
+      {.id = {"id"},
+       .item = "item",
+       .value = "n*2",
+       .tag = {"id in 1,2", "n"},
+       .name = "n",
+       .check_where = {"n>5"},
+       .ignore_case = true}};
   if (size == 0) return 0;
   const std::size_t choice = static_cast<std::uint8_t>(data[0] - '0') % choices.size();
   ReadOptions options = choices[choice];

@@ -1,4 +1,4 @@
-"""Lists, weights, values, tags, names and lookups give what the same table prepared in pandas does."""
+"""Lists, weights, values, tags, names and lookups equal the same table prepared in pandas."""
 
 import json
 from collections import Counter
