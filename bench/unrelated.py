@@ -18,7 +18,7 @@ SWAP_ROUNDS = 30
 def _popularity(mean_size: float) -> NDArray[np.float64]:
     """A few best-sellers and a long tail."""
     weights = np.arange(2, ITEMS + 2) ** -0.8
-    return weights * mean_size / weights.sum()
+    return weights * mean_size / float(weights.sum())
 
 
 def _draw(random: np.random.Generator, rates: NDArray[np.float64], mean_size: float) -> Matrix:

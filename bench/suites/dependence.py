@@ -6,7 +6,7 @@ from bench.harness import Bench
 from bench.inputs import generated_input
 from bench.suites.mining import cases
 
-FILES = {
+FILES: dict[str, tuple[str, ...]] = {
     "groceries.csv": (),
     "online_retail.csv": ("--id", "InvoiceNo", "--item", "Description"),
     "mushrooms.csv": ("--layout", "table"),
@@ -20,9 +20,9 @@ INDEPENDENT = {"dense": (1000, 30, 0.3, 10), "sparse": (3000, 2000, 0.002, 2)}
 
 def time_defaults(bench: Bench) -> None:
     table = bench.table("Bundles and dependence", "Seconds on one thread, with no threshold.")
-    files = {name: (bench.data(name), *options) for name, options in FILES.items()}
-    files["quest-100k"] = (generated_input(bench, "quest-100k"),)
-    for name, (path, *options) in files.items():
+    files = {name: (bench.data(name), options) for name, options in FILES.items()}
+    files["quest-100k"] = (generated_input(bench, "quest-100k"), ())
+    for name, (path, options) in files.items():
         if path is None or not bench.wanted(f"defaults {name}"):
             continue
         row: dict[str, str | float] = {"file": name}
