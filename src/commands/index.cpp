@@ -110,11 +110,9 @@ class IndexCommand final : public Command {
       run.explain_empty_result(
           empty_result_hint(source, plan_mining(source, options_, run.context())));
     }
-    if (const auto smaller = store_size_below(source, info.file_size, run.context())) {
-      run.hint(
-          compose("the baskets themselves would be smaller, at {}, and answer everything "
-                  "exactly: {@kind=baskets} stores them",
-                  count_of(*smaller, "byte")));
+    if (store_is_below(source, info.file_size, run.context())) {
+      run.hint(compose("the baskets themselves would be smaller than this index, and answer "
+                       "everything exactly; {@kind=baskets} stores them"));
     }
     run.end_phase("compare with the baskets");
   }

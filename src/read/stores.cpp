@@ -52,11 +52,9 @@ std::shared_ptr<const Index> store_baskets(const Source& source,
   return store(keep_items(*data, items_except(data->dictionary(), dropped), context));
 }
 
-std::optional<std::uint64_t> store_size_below(const Source& source, std::uint64_t limit,
-                                              Context& context) {
-  if (source.data() == nullptr) return std::nullopt;
-  return store_size_below(*source.data(), shared_settings(source.data()->settings()), limit,
-                          context);
+bool store_is_below(const Source& source, std::uint64_t limit, Context& context) {
+  const Dataset* const data = source.data();
+  return data != nullptr && store_is_below(*data, shared_settings(data->settings()), limit, context);
 }
 
 namespace reading {

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "sources/index/envelope.hpp"
@@ -43,9 +42,9 @@ inline Item least_added_item(ItemSpan before, std::size_t shared) {
 /// The bytes of a store of `data`, which records `settings` in place of the data's own.
 std::string encode_store(const Dataset& data, const ReadSettings& settings, Context& context);
 
-/// The size of that store, if it is below `limit`. The work follows `limit` more than the data.
-std::optional<std::size_t> store_size_below(const Dataset& data, const ReadSettings& settings,
-                                            std::size_t limit, Context& context);
+/// Whether that store is below `limit` bytes. Samples decide unless it is close.
+bool store_is_below(const Dataset& data, const ReadSettings& settings, std::size_t limit,
+                    Context& context);
 
 /// Decodes a file whose header says that it holds baskets. `owner` keeps its bytes alive.
 std::shared_ptr<const Index> open_store(std::shared_ptr<const void> owner, const CheckedFile& file,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -73,6 +74,26 @@ std::vector<Block> read_blocks(ByteReader& in, Context& context) {
   return blocks;
 }
 
+/// What each long step adds to its first byte, and then a 0. There is one for each such byte, so
+/// the loop that reads them needs neither a check nor a branch.
+Buffer<Item> read_long_steps(ByteReader in, std::span<const Buffer<char>> step_streams,
+                             std::size_t item_count, Context& context) {
+  std::size_t count = 0;
+  for (const Buffer<char>& steps : step_streams) {
+    for (const char step : steps) count += static_cast<std::uint8_t>(step) >= kShortSteps ? 1 : 0;
+  }
+  context.require_memory(count * sizeof(Item), "the baskets of the store");
+  Buffer<Item> additions(count + 1);
+  for (Item& addition : std::span(additions).first(count)) {
+    const std::uint64_t value = in.varint();
+    in.expect(value <= item_count / kLongStepRadix, "a basket holds an unknown item");
+    addition = static_cast<Item>(value * kLongStepRadix);
+  }
+  in.expect(in.left() == 0, "a block has too many long steps");
+  additions.back() = 0;
+  return additions;
+}
+
 /// Writes the block's part of `baskets`, which has room for all the blocks.
 void decode_block(const Block& block, std::size_t item_count, const ByteReader& file,
                   Baskets& baskets, Context& context) {
@@ -85,16 +106,17 @@ void decode_block(const Block& block, std::size_t item_count, const ByteReader& 
   ByteReader added_counts = open(kAddedStream);
   ByteReader first_steps = open(kFirstStepStream);
   ByteReader steps = open(kStepStream);
-  ByteReader long_steps = open(kLongStepStream);
   ByteReader weights = open(kWeightStream);
+  const Buffer<Item> long_steps = read_long_steps(open(kLongStepStream), std::span(plain).subspan(kFirstStepStream, 2), item_count, context);
 
   Item* out = baskets.items.data() + block.first_entry;
   const Item* const end = baskets.items.data() + block.end_entry;
   std::uint64_t least = 0;
+  const Item* long_step = long_steps.data();
   const auto add_item = [&](std::uint8_t step) {
-    least += step;
-    if (step >= kShortSteps) least += std::min(long_steps.varint(), kLargestClaim) * kLongStepRadix;
-    file.expect(least < item_count, "a basket holds an unknown item");
+    const Item is_long = step >= kShortSteps ? 1 : 0;
+    least += step + std::uint64_t{*long_step & -is_long};
+    long_step += is_long;
     *out++ = static_cast<Item>(least++);
   };
   ItemSpan before;
@@ -111,13 +133,14 @@ void decode_block(const Block& block, std::size_t item_count, const ByteReader& 
       least = least_added_item(before, shared);
       add_item(first_steps.byte());
       for (const char step : steps.take(added - 1)) add_item(static_cast<std::uint8_t>(step));
+      file.expect(least <= item_count, "a basket holds an unknown item");
     }
     before = {start, shared + added};
     baskets.offsets[row + 1] = static_cast<std::uint64_t>(out - baskets.items.data());
     baskets.weights[row] = std::min(weights.varint(), kMaxTotalWeight) + 1;
   }
   const std::size_t unread = shared_counts.left() + added_counts.left() + first_steps.left() +
-                             steps.left() + long_steps.left() + weights.left();
+                             steps.left() + weights.left();
   file.expect(out == end && unread == 0, "a block's streams do not match its baskets");
 }
 

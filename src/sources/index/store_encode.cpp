@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <new>
 #include <numeric>
 #include <vector>
 
+#include "base/hashing.hpp"
 #include "baskets/rows.hpp"
 #include "sources/index/basket_store.hpp"
 #include "sources/index/sections.hpp"
@@ -135,23 +137,37 @@ std::string encode_store(const Dataset& data, const ReadSettings& settings, Cont
   return out;
 }
 
-// More baskets rarely take fewer bytes, so growing parts of the data are tried until one is too
-// large. The quick level comes within a half of the real one.
-std::optional<std::size_t> store_size_below(const Dataset& data, const ReadSettings& settings,
-                                            std::size_t limit, Context& context) {
+// Samples of growing size are stored quickly, and the size of the whole is projected from how the
+// last two grew. That growth only slows, so the projection is too high rather than too low. Only
+// when it stays near the limit is the real store made.
+bool store_is_below(const Dataset& data, const ReadSettings& settings, std::size_t limit,
+                    Context& context) {
+  constexpr std::size_t kFirstEntries = 2048;
   constexpr std::size_t kGrowth = 4;
-  const std::size_t head = encode_head(data, settings, 0, kQuickLevel).size();
+  // How far off a projection may be, for each growth that it spans and once more.
+  constexpr double kDoubt = 1.3;
   const Baskets& all = data.baskets();
-  Baskets part;
-  for (std::size_t entries = 2 * limit; part.size() < all.size(); entries *= kGrowth) {
-    while (part.size() < all.size() && part.items.size() <= entries) {
-      part.append_row(all, part.size());
-    }
-    const std::size_t size = head + SortedRows(part, context).encode(kQuickLevel, context).size();
-    if (size > limit + limit / 2) return std::nullopt;
+  std::vector<std::size_t> strides;
+  for (std::size_t stride = kGrowth; all.items.size() / stride >= kFirstEntries; stride *= kGrowth) {
+    strides.push_back(stride);
   }
-  const std::size_t size = encode_store(data, settings, context).size();
-  return size < limit ? std::optional(size) : std::nullopt;
+  const auto head = static_cast<double>(encode_head(data, settings, 0, kQuickLevel).size());
+  double before = 0;
+  for (std::size_t left = strides.size(); left > 0; --left) {
+    const std::size_t stride = strides[left - 1];
+    Baskets sample;
+    for (std::size_t start = 0; start + stride <= all.size(); start += stride) {
+      sample.append_row(all, start + ((start + 1) * kHashMultiplier >> 32U) % stride);
+    }
+    if (sample.size() == 0) continue;
+    const auto size = static_cast<double>(SortedRows(sample, context).encode(kQuickLevel, context).size());
+    const double growth = before == 0 ? kGrowth : std::min<double>(size / before, kGrowth);
+    const double share = (head + size * std::pow(growth, left)) / static_cast<double>(limit);
+    if (share < 1 / (kDoubt * kDoubt)) return true;
+    if (before != 0 && share > std::pow(kDoubt, left + 1)) return false;
+    before = size;
+  }
+  return encode_store(data, settings, context).size() < limit;
 }
 
 }  // namespace tallyset

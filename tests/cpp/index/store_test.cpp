@@ -81,11 +81,14 @@ TEST(BasketStore, HasTheSameBlocksOnAnyNumberOfThreads) {
 TEST(BasketStore, SaysWhetherItWouldBeSmaller) {
   Context context({.threads = 1});
   std::mt19937 random(1);
-  const auto source = oracle::source_of(make_dataset(random_baskets(3000, 8, 40, random)));
-  const std::uint64_t size = store_baskets(*source, {}, context)->info().file_size;
-  EXPECT_EQ(store_size_below(*source, size + 1, context), size);
-  EXPECT_EQ(store_size_below(*source, size, context), std::nullopt);
-  EXPECT_EQ(store_size_below(*source, size / 20, context), std::nullopt);
+  for (const std::size_t items : {8, 40, 3000}) {
+    const auto source = oracle::source_of(make_dataset(random_baskets(10'000, 8, items, random)));
+    const std::uint64_t size = store_baskets(*source, {}, context)->info().file_size;
+    EXPECT_TRUE(store_is_below(*source, 20 * size, context));
+    EXPECT_TRUE(store_is_below(*source, size + size / 8, context));
+    EXPECT_FALSE(store_is_below(*source, size, context));
+    EXPECT_FALSE(store_is_below(*source, size / 20, context));
+  }
 }
 
 TEST(BasketStore, SurvivesChangesUnderAMatchingChecksum) {
