@@ -136,7 +136,9 @@ def _intervals(bench: Bench, cases: list[Case]) -> None:
     for case in cases:
         formulas = case.formulas(PROGRAMMES, ["&|!"])
         ratios = []
-        for formula, answer in zip(formulas, _ask(bench, case, case.min_count, formulas)[1], strict=True):
+        for formula, answer in zip(
+            formulas, _ask(bench, case, case.min_count, formulas)[1], strict=True
+        ):
             if width := answer["upper"] - answer["lower"]:
                 least, most = _programme(case, formula)
                 ratios.append(width / max(1, most - least))
@@ -155,7 +157,9 @@ def _error(estimates: Sequence[float], truths: Sequence[int]) -> float:
     return float(np.quantile(np.maximum(ratios, 1 / ratios), 0.9))
 
 
-def _sample(bench: Bench, case: Case, rows: int, formulas: list[Formula]) -> tuple[int, list[float]]:
+def _sample(
+    bench: Bench, case: Case, rows: int, formulas: list[Formula]
+) -> tuple[int, list[float]]:
     """The size of a basket store of so many random rows, and its scaled counts."""
     picked = np.random.default_rng(1).permutation(len(case.baskets))[:rows]
     data, store = bench.scratch / "sample.jsonl", bench.scratch / "sample.tally"
@@ -203,10 +207,14 @@ def _sketches(case: Case, log_size: int, formulas: list[Formula]) -> tuple[int, 
         return value[0], not value[1]
 
     operators = {"!": negate, "&": both, "|": lambda a, b: negate(both(negate(a), negate(b)))}
-    values = (fold(formula, lambda item: (sketches[item], False), operators) for formula in formulas)
+    values = (
+        fold(formula, lambda item: (sketches[item], False), operators) for formula in formulas
+    )
     total = len(case.baskets)
     counts = [total - of.get_estimate() if other else of.get_estimate() for of, other in values]
-    packed = (len(item) + len(of.compact().serialize(compress=True)) for item, of in sketches.items())
+    packed = (
+        len(item) + len(of.compact().serialize(compress=True)) for item, of in sketches.items()
+    )
     return sum(packed), counts
 
 
@@ -234,7 +242,10 @@ def _estimates(bench: Bench, cases: list[Case]) -> None:
         truths = [fold(formula, case.columns.__getitem__, ON_ARRAYS).sum() for formula in formulas]
         size, answers = _ask(bench, case, case.min_count, formulas)
         sound = all(
-            one["lower"] <= min(truth, one["estimate"]) <= max(truth, one["estimate"]) <= one["upper"]
+            one["lower"]
+            <= min(truth, one["estimate"])
+            <= max(truth, one["estimate"])
+            <= one["upper"]
             for one, truth in zip(answers, truths, strict=True)
         )
         bench.check(sound, f"{case.path.name}: a count or an estimate is outside its interval")
@@ -244,7 +255,9 @@ def _estimates(bench: Bench, cases: list[Case]) -> None:
                 "bytes": size,
                 "midpoint": _error([(one["lower"] + one["upper"]) / 2 for one in answers], truths),
                 "estimate": _error([one["estimate"] for one in answers], truths),
-                "sample of equal bytes": _error(_sample_of_size(bench, case, size, formulas), truths),
+                "sample of equal bytes": _error(
+                    _sample_of_size(bench, case, size, formulas), truths
+                ),
             }
         )
         if case.path.name in PLOTTED:
@@ -263,7 +276,9 @@ def _plot(bench: Bench, panels: dict[str, dict[str, list[tuple[float, float]]]])
             for (method, points), mark in zip(curves.items(), "os^", strict=True):
                 axes.loglog(*zip(*points, strict=True), marker=mark, label=method)
             axes.set(xlabel="file size, kB", title=name.replace("_", " "))
-            ticks = [tick for tick in (1, 1.5, 2, 3, 5, 10, 20, 50, 100) if tick < axes.get_ylim()[1]]
+            ticks = [
+                tick for tick in (1, 1.5, 2, 3, 5, 10, 20, 50, 100) if tick < axes.get_ylim()[1]
+            ]
             axes.set_yticks(ticks, map(str, ticks))
             axes.xaxis.set_major_formatter("{x:g}")
             axes.minorticks_off()

@@ -82,8 +82,8 @@ void check_budget_options(const MineOptions& options);
 std::shared_ptr<const Index> store_baskets(const Source& source,
                                            std::span<const std::string> without, Context& context);
 
-/// Whether the baskets are at hand and that store would take less than `limit` bytes. Samples decide
-/// unless it is close, so this costs far less than the store.
+/// Whether the baskets are at hand and that store would take less than `limit` bytes. Samples
+/// decide unless it is close, so this costs far less than the store.
 bool store_is_below(const Source& source, std::uint64_t limit, Context& context);
 
 /// The checks of build_index that need no data, for failing before a long read.

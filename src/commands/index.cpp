@@ -111,8 +111,9 @@ class IndexCommand final : public Command {
           empty_result_hint(source, plan_mining(source, options_, run.context())));
     }
     if (store_is_below(source, info.file_size, run.context())) {
-      run.hint(compose("the baskets themselves would be smaller than this index, and answer "
-                       "everything exactly; {@kind=baskets} stores them"));
+      run.hint(
+          compose("the baskets themselves would be smaller than this index, and answer "
+                  "everything exactly; {@kind=baskets} stores them"));
     }
     run.end_phase("compare with the baskets");
   }

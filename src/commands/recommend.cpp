@@ -135,7 +135,7 @@ class RecommendCommand final : public Command {
       summary += " gave suggestions for " + suggest(run, recommender, given);
     }
     if (rates) summary += (given.data ? ", and " : " ") + rates->text();
-    if (run.source().index_info() != nullptr && !recommender.ranks_by_score() && !options_.by) {
+    if (run.source().stored_min_count() != 0 && !recommender.ranks_by_score() && !options_.by) {
       run.hint(compose("each item's best rule ranks it; {@by=score} weighs the whole basket"));
     }
     run.end_phase("recommending");

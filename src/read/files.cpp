@@ -16,6 +16,7 @@
 #include "read/read_options.hpp"
 #include "read/readings.hpp"
 #include "read/row_parser.hpp"
+#include "read/stores.hpp"
 #include "tallyset/error.hpp"
 #include "tallyset/index.hpp"
 
@@ -306,6 +307,9 @@ ReadResult read_inputs(std::unique_ptr<Input> first, std::span<const std::string
   const Lookup lookup = read_lookup(options, context);
   FileSet files(options, lookup, context);
   const auto add = [&](std::unique_ptr<Input> input) {
+    if (holds_store(*input)) {
+      throw UsageError(input->name() + " is a basket store in a pipe; name it first");
+    }
     if (holds_index(*input)) {
       throw UsageError(input->name() + " is an index, which holds no baskets; give a data file");
     }
@@ -326,17 +330,17 @@ ReadResult read_inputs(std::unique_ptr<Input> first, std::span<const std::string
 ReadResult read_files(std::span<const std::string> paths, const ReadOptions& options,
                       Context& context) {
   reading::check_request(paths, options);
-  return reading::read_inputs(reading::open_data(paths[0], context), paths.subspan(1), options,
-                              context);
+  return reading::read_parts(reading::open_data(paths[0], context), paths.subspan(1), options,
+                             context)
+      .read;
 }
 
 ReadResult read_bytes(std::string_view bytes, const ReadOptions& options, Context& context,
                       std::string_view name) {
   reading::check_options(options);
   context.begin_phase("reading");
-  return reading::read_inputs(
-      reading::decompressed(reading::open_bytes(bytes, std::string(name)), context), {}, options,
-      context);
+  auto input = reading::decompressed(reading::open_bytes(bytes, std::string(name)), context);
+  return reading::read_parts(std::move(input), {}, options, context).read;
 }
 
 }  // namespace tallyset

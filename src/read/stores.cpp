@@ -8,6 +8,8 @@
 #include "baskets/items.hpp"
 #include "platform/input_file.hpp"
 #include "read/files.hpp"
+#include "read/join_parts.hpp"
+#include "read/parts.hpp"
 #include "sources/index/basket_store.hpp"
 #include "sources/index/kept_items.hpp"
 #include "tallyset/error.hpp"
@@ -20,8 +22,14 @@ using Setting = ReadSettings::value_type;
 
 constexpr std::string_view kStoreFormat = "basket store";
 
-/// The settings that all parts of a store must share. How a file spells its rows may differ from
-/// part to part, and a store keeps no values.
+bool is_bins(const Setting& setting) { return setting.first.starts_with("bins of "); }
+
+bool has_setting(const ReadSettings& settings, std::string_view name) {
+  return std::ranges::count(settings, name, &Setting::first) != 0;
+}
+
+/// The settings that all parts of a store must share. How a file spells its rows may differ
+/// from part to part, and a store keeps no values.
 ReadSettings shared_settings(ReadSettings settings) {
   ReadOptions unused;
   OptionTable table;
@@ -32,6 +40,71 @@ ReadSettings shared_settings(ReadSettings settings) {
     return row->files_only || row->id == "decimal-comma" || row->id == "value";
   });
   return settings;
+}
+
+struct Part {
+  std::string name;
+  ReadSettings settings;
+};
+
+/// Throws UsageError for a setting of `has` that `lacks` does not share.
+void require_shared(const Part& has, const Part& lacks) {
+  for (const Setting& setting : has.settings) {
+    // These two only spell the same baskets in different ways.
+    if (setting == Setting("layout", "baskets") || setting == Setting("layout", "onehot")) continue;
+    // Column names match in any letter case, and the values of a condition do not.
+    const auto same = [&](const Setting& other) {
+      return other == setting || (other.first == setting.first && other.first != "where" &&
+                                  fold_case(other.second) == fold_case(setting.second));
+    };
+    if (std::ranges::any_of(lacks.settings, same)) continue;
+    const auto spell = [](const Setting& of) -> Message {
+      if (is_bins(of))
+        return of.first + (of.second.empty() ? " as categories" : " at " + of.second);
+      return of.second == "true" ? option(of.first) : option(of.first, of.second);
+    };
+    const auto other = std::ranges::find(lacks.settings, setting.first, &Setting::first);
+    const bool differs =
+        other != lacks.settings.end() && std::ranges::count(has.settings, *other) == 0;
+    throw UsageError(compose(
+        "{} was read with {}, and {} {}; the parts of one data set must be read alike, so give the "
+        "store with the other part's data file, or store it again",
+        has.name, spell(setting), lacks.name, differs ? "with " + spell(*other) : "was not"));
+  }
+}
+
+void require_alike(const Part& first, const Part& other) {
+  require_shared(first, other);
+  require_shared(other, first);
+}
+
+/// Reads the data files in the way of `store`.
+ReadResult read_beside(const Part& store, std::unique_ptr<reading::Input> first,
+                       std::span<const std::string> paths, ReadOptions options, Context& context) {
+  if (!first) {
+    first = reading::open_data(paths[0], context);
+    paths = paths.subspan(1);
+  }
+  Part files{first->name()};
+  options.bins.reset();
+  options.bin_edges.clear();
+  options.keep_ids = false;
+  options.check_share.reset();
+  ReadResult read = reading::read_inputs(std::move(first), paths,
+                                         with_settings(options, store.settings), context);
+  // The store fixed the bins.
+  Part unbinned = store;
+  files.settings = shared_settings(read.data->settings());
+  std::erase_if(unbinned.settings, is_bins);
+  std::erase_if(files.settings, is_bins);
+  if (read.data->row_count() != 0) require_alike(unbinned, files);
+  return read;
+}
+
+void refuse_columns(const ReadOptions& options) {
+  if (!options.value && options.check_where.empty()) return;
+  throw UsageError(compose("{} needs a column, and a basket store keeps only items; give the data",
+                           option(options.value ? "value" : "check-where")));
 }
 
 }  // namespace
@@ -54,7 +127,8 @@ std::shared_ptr<const Index> store_baskets(const Source& source,
 
 bool store_is_below(const Source& source, std::uint64_t limit, Context& context) {
   const Dataset* const data = source.data();
-  return data != nullptr && store_is_below(*data, shared_settings(data->settings()), limit, context);
+  return data != nullptr &&
+         store_is_below(*data, shared_settings(data->settings()), limit, context);
 }
 
 namespace reading {
@@ -92,6 +166,61 @@ std::shared_ptr<const Index> read_index(Input& input, Context& context) {
     input.copy(start, std::span(bytes).subspan(start));
   }
   return index_from_bytes(std::move(bytes), context, input.name());
+}
+
+OpenedSource read_parts(std::unique_ptr<Input> first, std::span<const std::string> other_paths,
+                        const ReadOptions& options, Context& context) {
+  OpenedSource opened;
+  Part leader;
+  std::vector<std::shared_ptr<const Dataset>> parts;
+  const auto add_store = [&](std::unique_ptr<Input> input) {
+    refuse_columns(options);
+    OpenedSource store = opened_index(read_index(*input, context));
+    // The file may have been replaced since its first bytes were read.
+    if (!store.read.data) throw DataError(input->name() + " changed while it was read; try again");
+    const Part part{input->name(), store.source->settings()};
+    parts.push_back(store.read.data);
+    if (parts.size() > 1) return require_alike(leader, part);
+    leader = part;
+    opened = std::move(store);
+  };
+  if (holds_store(*first)) add_store(std::exchange(first, nullptr));
+  std::vector<std::string> files;
+  for (const std::string& path : other_paths) {
+    if (is_store_file(path, context)) {
+      add_store(open_data(path, context));
+    } else {
+      files.push_back(path);
+    }
+  }
+  if (parts.empty()) {
+    ReadResult read = read_inputs(std::move(first), files, options, context);
+    return {make_source(read.data), std::move(read)};
+  }
+
+  ReadResult& read = opened.read;
+  if (parts.size() > 1) read.report.notes.push_back(count_of(parts.size(), "store"));
+  if (first || !files.empty()) {
+    ReadResult more = read_beside(leader, std::move(first), files, options, context);
+    read.report.format += " and " + more.report.format;
+    read.report.notes.push_back(count_of(more.data->basket_count(), "basket") + " from data files");
+    read.report.notes.insert(read.report.notes.end(), more.report.notes.begin(),
+                             more.report.notes.end());
+    read.report.warnings = std::move(more.report.warnings);
+    parts.push_back(more.data);
+  } else {
+    ReadOptions picking = options;
+    picking.max_basket.reset();
+    picking.check_share.reset();
+    require_settings(picking, leader.settings);
+  }
+  if (parts.size() > 1) {
+    read.data = std::make_shared<Dataset>(
+        join_parts(parts, leader.settings, has_setting(leader.settings, "ignore-case"), context));
+  }
+  divide_dataset(options, read, context);
+  if (read.data != parts.front()) opened.source = make_source(read.data);
+  return opened;
 }
 
 }  // namespace reading

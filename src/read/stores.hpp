@@ -25,4 +25,9 @@ bool comes_from_store(const ReadReport& report);
 /// Opens an index of any kind from all of `input`.
 std::shared_ptr<const Index> read_index(Input& input, Context& context);
 
+/// As read_inputs, but any of the inputs may be a basket store. The data files are then read in the
+/// way of the first store, and a part that was read otherwise is a UsageError.
+OpenedSource read_parts(std::unique_ptr<Input> first, std::span<const std::string> other_paths,
+                        const ReadOptions& options, Context& context);
+
 }  // namespace tallyset::reading

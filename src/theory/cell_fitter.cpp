@@ -30,15 +30,16 @@ void for_each_subset(std::uint32_t mask, Visit visit) {
 }  // namespace
 
 void CellFitter::fit(std::span<double> cells, std::span<const Interval> supports,
-                     std::size_t most_items, double spread) {
+                     std::size_t most_items, OpenSets open_sets) {
   cells_ = cells;
   supports_ = supports;
+  open_sets_ = open_sets;
   classify(most_items);
   scale_to_all();
   // Holding down the small sets lowers the larger ones too, so each size has its turn.
   bool held = false;
   for (std::size_t at = 0; at < open_.size(); ++at) {
-    held |= hold_below_bound(open_[at], spread);
+    held |= hold_below_bound(open_[at]);
     const bool ends_size =
         at + 1 == open_.size() || std::popcount(open_[at + 1]) != std::popcount(open_[at]);
     if (held && ends_size) {
@@ -92,21 +93,26 @@ void CellFitter::append_margin(Mask items, double support) {
 // If the true support is log-logistic around the model's m, with the scale s, then its median given
 // that it is at most u is m / (1 + 2 (m / u)^(1/s))^s. As s shrinks that becomes the lesser of m
 // and u, which has the most entropy.
-bool CellFitter::hold_below_bound(Mask items, double spread) {
+bool CellFitter::hold_below_bound(Mask items) {
   constexpr double kWorthAMargin = 0.97;
   double support = 0;
   for_each_subset(static_cast<Mask>(cells_.size() - 1) ^ items,
                   [&](Mask others) { support += cells_[items | others]; });
   const auto lower = static_cast<double>(supports_[items].lower);
   const double room = static_cast<double>(supports_[items].upper) - lower;
-  const double share = (support - lower) / room;
+  const double modelled = (support - lower) / room;
+  double share = modelled;
+  if (std::popcount(items) == 2)
+    share *= std::sqrt(open_sets_.lifts[std::countr_zero(items)] *
+                       open_sets_.lifts[std::bit_width(items) - 1]);
   if (share <= 0) return false;
   double held = std::min(share, 1.0);
-  if (spread > 0) {
+  if (const double spread = open_sets_.spread; spread > 0) {
     const double odds = std::pow(std::min(share, 1 / share), 1 / spread);
     held /= std::pow(share < 1 ? 1 + 2 * odds : 2 + odds, spread);
   }
-  if (share <= 1 && held >= kWorthAMargin * share) return false;
+  if (modelled <= 1 && held >= kWorthAMargin * modelled && modelled >= kWorthAMargin * held)
+    return false;
   append_margin(items, lower + room * held);
   return true;
 }

@@ -19,11 +19,18 @@ class CellFitter {
  public:
   explicit CellFitter(Context& context) : context_(&context) {}
 
+  /// What the data as a whole says about the sets whose supports are only bounded.
+  struct OpenSets {
+    /// How far estimates stray. The more they do, the further below its bound a support is put.
+    double spread = 0;
+    /// For each item: how many times commoner its open pairs are than the starting point says.
+    std::span<const double> lifts;
+  };
+
   /// `cells` hold the starting point, in which a 0 stays 0. Only the supports of at most
-  /// `most_items` are used. `spread` says how far such estimates stray in this data: the more they
-  /// do, the further below its upper bound a support is put.
+  /// `most_items` are used.
   void fit(std::span<double> cells, std::span<const Interval> supports, std::size_t most_items,
-           double spread);
+           OpenSets open_sets);
 
  private:
   using Mask = std::uint32_t;
@@ -38,8 +45,8 @@ class CellFitter {
   void classify(std::size_t most_items);
   /// For a set whose strict subsets are all known.
   void append_margin(Mask items, double support);
-  /// Adds a margin for an open set if its upper bound makes it rarer than the cells say.
-  bool hold_below_bound(Mask items, double spread);
+  /// Adds a margin for an open set if its likeliest support is not what the cells give it.
+  bool hold_below_bound(Mask items);
   /// Returns the largest error that it found, as a share of the target.
   double scale_to(const Margin& margin);
   void scale_to_all();
@@ -47,6 +54,7 @@ class CellFitter {
   Context* context_;
   std::span<double> cells_;
   std::span<const Interval> supports_;
+  OpenSets open_sets_;
   /// For each set, whether it and all its subsets have exact supports.
   std::vector<std::uint8_t> known_;
   /// The sets that are not known although all their strict subsets are, by rising size.

@@ -1,6 +1,7 @@
 """Indexes from Python."""
 
 import os
+import pickle
 import random
 import threading
 import time
@@ -74,3 +75,47 @@ def test_a_change_at_any_moment_gives_right_answers_or_a_clear_error(tmp_path, i
             assert answers(index) == during
         changer.join()
     assert all("x.tally" in refusal for refusal in refusals)
+
+
+WORKED = [
+    list(word) for word in ["abcd", "abc", "abde", "ce", "bde", "abe", "ace", "ade", "bce", "bde"]
+]
+
+
+def test_an_answer_has_an_estimate_and_is_still_a_pair():
+    index = ts.index(WORKED, min_count=3)
+    answer = index.query("a & b & c")
+    lower, upper = answer
+    assert (lower, upper) == answer == ts.Answer(1, 2)
+    assert answer.estimate == pytest.approx(1.679036, abs=1e-3)
+    assert pickle.loads(pickle.dumps(answer)).estimate == answer.estimate
+    both = index.query(["a & b & c", "a & b"])
+    assert [one.estimate for one in both] == list(both["estimate"]) == [answer.estimate, 4]
+    assert ts.table(index, "a", "b", "c")["estimate"][0] == answer.estimate
+    assert ts.query(index, "a & b & c", data=WORKED).estimate == 2
+
+
+def test_a_budget_takes_the_lowest_threshold_that_fits():
+    content = ts.index(WORKED, min_count=3).to_bytes()
+    assert ts.index(WORKED, max_bytes=len(content)).to_bytes() == content
+    assert ts.index(WORKED, max_bytes=len(content) - 1).min_count == 4
+    assert ts.index(WORKED, max_bytes="1K").min_count == 1
+    with pytest.raises(ts.UsageError, match="max_bytes"):
+        ts.index(WORKED, max_bytes=10)
+
+
+def test_a_store_serves_as_the_data_and_grows(tmp_path):
+    path, more = tmp_path / "all.tally", tmp_path / "more.tally"
+    ts.index(WORKED[:6], kind="baskets", output=path)
+    ts.index(WORKED[6:], kind="baskets", output=more)
+    grown = ts.index([path, more], kind="baskets", output=path)
+    assert path.read_bytes() == ts.index(WORKED, kind="baskets").to_bytes()
+    assert (grown.kind, grown.baskets, len(grown)) == ("baskets", 10, 9)
+    expected = ts.mine(WORKED, min_count=1).to_dict()
+    for store in (grown, path, ts.open(path), ts.read(path), pickle.loads(pickle.dumps(grown))):
+        assert ts.mine(store, min_count=1).to_dict() == expected
+        assert ts.query(ts.index(WORKED, min_count=3), "a & b & c", data=store) == (2, 2)
+        with pytest.raises(ts.UsageError, match="no ids"):
+            ts.basket_ids(store, "a")
+    with pytest.raises(ts.UsageError, match="overwrite"):
+        ts.index(path, min_count=2, output=path)

@@ -17,6 +17,16 @@ std::uint64_t ByteReader::fixed(std::size_t bytes) {
   return value;
 }
 
+std::uint64_t ByteReader::long_varint(std::uint8_t first) {
+  std::uint64_t value = first & 0x7FU;
+  for (unsigned shift = 7; shift < 64; shift += 7) {
+    const std::uint64_t next = byte();
+    value |= (next & 0x7FU) << shift;
+    if (next >> 7U == 0) return value;
+  }
+  fail("a number is too long");
+}
+
 std::uint32_t ByteReader::small_varint() {
   const std::uint64_t value = varint();
   expect(value >> 32U == 0, "a number is too large");

@@ -53,13 +53,8 @@ class ByteReader {
   std::uint8_t byte() { return static_cast<std::uint8_t>(take(1)[0]); }
   std::uint64_t fixed(std::size_t bytes);
   std::uint64_t varint() {
-    std::uint64_t value = 0;
-    for (unsigned shift = 0;; shift += 7) {
-      expect(shift < 64, "a number is too long");
-      const std::uint64_t next = byte();
-      value |= (next & 0x7FU) << shift;
-      if (next >> 7U == 0) return value;
-    }
+    const std::uint8_t first = byte();
+    return first >> 7U == 0 ? first : long_varint(first);
   }
   /// A varint that must fit in 32 bits.
   std::uint32_t small_varint();
@@ -69,6 +64,8 @@ class ByteReader {
   std::string_view text() { return take(length()); }
 
  private:
+  std::uint64_t long_varint(std::uint8_t first);
+
   std::string_view rest_;
   std::string_view name_;
   std::uint32_t version_;

@@ -60,9 +60,8 @@ Interval IndexFormulas::count(const Formula& formula) {
 }
 
 double IndexFormulas::estimate(const Formula& formula) {
-  if (formula.items.size() > kMostTightlyBoundedItems)
-    return reader_.size_mix().expect_count(formula);
-  const std::span<const double> cells = reader_.expect_cells(formula.items);
+  if (formula.items.size() > kMostTightlyBoundedItems) return estimator().wide_count(formula);
+  const std::span<const double> cells = estimator().cells(formula.items);
   const std::span<const std::int16_t> values = truth_table(formula);
   return std::inner_product(cells.begin(), cells.end(), values.begin(), 0.0);
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sources/formula_counter.hpp"
+#include "sources/index/estimator.hpp"
 #include "sources/index/index_reader.hpp"
 #include "theory/formula_bounds.hpp"
 
@@ -19,15 +20,17 @@ class IndexFormulas final : public FormulaCounter {
 
   Interval count(const Formula& formula) override;
   double estimate(const Formula& formula) override;
-  std::vector<double> estimate_table(ItemSpan items) override {
-    return reader_.expect_table(items);
-  }
+  std::vector<double> estimate_table(ItemSpan items) override { return estimator().table(items); }
 
   /// The answer if it is exact and comes cheaply.
   std::optional<Count> count_if_easy(const Formula& formula);
 
  private:
   static constexpr std::size_t kMostCells = std::size_t{1} << kMostTightlyBoundedItems;
+
+  Estimator& estimator() {
+    return estimator_ ? *estimator_ : estimator_.emplace(*sets_, reader_, *context_);
+  }
 
   /// By the combined algorithm, for a conjunction of literals whose items are a stored set.
   [[nodiscard]] std::optional<Count> count_stored_conjunction(const Formula& formula) const;
@@ -43,6 +46,7 @@ class IndexFormulas final : public FormulaCounter {
   Context* context_;
   IndexReader reader_;
   FormulaBounds formula_bounds_;
+  std::optional<Estimator> estimator_;
   std::vector<std::uint64_t> stack_;
   std::array<Count, kMostCells> cells_;
   /// The formula's value where bit j of the position says that item j is present.

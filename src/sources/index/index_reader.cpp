@@ -1,11 +1,8 @@
 #include "sources/index/index_reader.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <functional>
 
-#include "platform/compiler.hpp"
 #include "tallyset/deduce.hpp"
 
 namespace tallyset {
@@ -104,76 +101,6 @@ void IndexReader::settle_tied_pairs(ItemSpan items) {
   }
 }
 
-// It compares the log odds ratio of each pair of common items with the size mix's, and takes the
-// mean square of the differences less what chance adds to it. Only shortfalls say how far below a
-// bound to go, so they count twice and excesses as 0. An infrequent pair counts only if the
-// mix has it frequent, and then as if it were just below the threshold.
-double IndexReader::measure_spread() {
-  constexpr Item kCommonItems = 40;
-  // About that of a logistic distribution.
-  constexpr double kScalePerDeviation = 0.6;
-  // Even the counts of unrelated items vary.
-  constexpr double kLeastSpread = 0.15;
-  const std::span<const Count> counts = sets_->item_counts();
-  const Count baskets = sets_->basket_count();
-  if (baskets < 2 * kLeastBasketsInClass) return 0;
-  const auto items = std::min<std::size_t>(
-      kCommonItems, sets_->head().dictionary.frequent_size(sets_->min_count()));
-  double squares = 0;
-  double pairs = 0;
-  for (Item rarer = 1; rarer < items; ++rarer) {
-    for (Item other = 0; other < rarer; ++other) {
-      const std::array pair{rarer, other};
-      if (counts[other] == baskets || sets_->head().dictionary.by_construction(rarer, other))
-        continue;
-      const Interval support = rough_support(pair);
-      size_mix().expect_cells(pair, expected_);
-      const auto both = static_cast<double>(support.upper);
-      if (!support.exact() && expected_[3] <= both) continue;
-      const double first = static_cast<double>(counts[rarer]) - both;
-      const double second = static_cast<double>(counts[other]) - both;
-      const std::array cells{static_cast<double>(baskets) - first - second - both, first, second,
-                             both};
-      double difference = 0;
-      for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-        const double seen = std::max(cells[cell], 0.0) + 1;
-        difference += (has_odd_parity(cell) ? -1 : 1) * std::log(seen / (expected_[cell] + 1));
-        squares -= 1 / (expected_[cell] + 1);
-      }
-      if (difference < 0) squares += 2 * difference * difference;
-      ++pairs;
-    }
-  }
-  const double deviation = squares > 0 ? std::sqrt(squares / pairs) : 0;
-  return std::max(kLeastSpread, kScalePerDeviation * deviation);
-}
-
-std::span<const double> IndexReader::expect_cells(ItemSpan items) {
-  const std::size_t all = low_bits(items.size());
-  context_->require_memory((all + 1) * (sizeof(Interval) + 3 * sizeof(double)), "an estimate");
-  const double spread = sets_->spread([this] { return measure_spread(); });
-  size_mix().expect_cells(items, expected_);
-  if (items.size() > kMostTightlyBoundedItems) {
-    // A larger table is fitted to its pairs alone, and a huge one to its items.
-    constexpr std::size_t kMostItemsWithPairs = 16;
-    fitter_.fit(expected_, subset_supports(items), items.size() <= kMostItemsWithPairs ? 2 : 1,
-                spread);
-    return expected_;
-  }
-  const ConjunctionBounds& bounds = conjunctions(items);
-  supports_.resize(all + 1);
-  for (std::size_t present = 0; present <= all; ++present) {
-    supports_[present] = bounds.at(present, 0);
-    if (bounds.at(present, all ^ present).upper == 0) expected_[present] = 0;
-  }
-  fitter_.fit(expected_, supports_, items.size(), spread);
-  return expected_;
-}
-
-std::vector<double> IndexReader::expect_table(ItemSpan items) {
-  return as_table(expect_cells(falling(items)), items);
-}
-
 std::vector<Interval> IndexReader::table(ItemSpan items) {
   require_table_size(items.size());
   const std::span<const Interval> supports = subset_supports(falling(items));
@@ -189,24 +116,7 @@ std::vector<Interval> IndexReader::table(ItemSpan items) {
   } else {
     supports_to_cells(cells);
   }
-  return as_table<Interval>(cells, items);
-}
-
-// Counting up in the caller's order flips the items up to the lowest bit that is set.
-template <typename Cell>
-std::vector<Cell> IndexReader::as_table(std::span<const Cell> cells, ItemSpan items) const {
-  const std::size_t all = cells.size() - 1;
-  std::vector<std::size_t> flips;
-  for (const Item item : items) {
-    const std::size_t bit = std::size_t{1} << (std::ranges::find(sorted_, item) - sorted_.begin());
-    flips.push_back(flips.empty() ? bit : flips.back() ^ bit);
-  }
-  std::vector<Cell> table(cells.size(), cells[all]);
-  for (std::size_t position = 1, present = all; position <= all; ++position) {
-    present ^= flips[std::countr_zero(position)];
-    table[position] = cells[present];
-  }
-  return table;
+  return as_table<Interval>(cells, sorted_, items);
 }
 
 Interval IndexReader::bounds(ItemSpan items, std::size_t depth) {

@@ -1,15 +1,14 @@
 #pragma once
 
-#include <optional>
+#include <algorithm>
+#include <bit>
 #include <span>
 #include <vector>
 
 #include "sources/index/rewriter.hpp"
-#include "sources/index/size_mix.hpp"
 #include "sources/index/stored_sets.hpp"
 #include "sources/index/subset_supports.hpp"
 #include "tallyset/source.hpp"
-#include "theory/cell_fitter.hpp"
 #include "theory/interval_cells.hpp"
 #include "theory/shallow_cells.hpp"
 
@@ -18,14 +17,32 @@ namespace tallyset {
 /// Up to this many items, an answer that is not exact gets the bounds of all 3^k conjunctions.
 inline constexpr std::size_t kMostTightlyBoundedItems = 10;
 
+/// From cells whose positions mark the present ones of `sorted` to a table whose positions mark the
+/// absent ones of `items`, which are the same in another order.
+template <typename Cell>
+std::vector<Cell> as_table(std::span<const Cell> cells, ItemSpan sorted, ItemSpan items) {
+  // Counting up flips the items up to the lowest bit that is set.
+  std::vector<std::size_t> flips;
+  for (const Item item : items) {
+    const std::size_t bit = std::size_t{1} << (std::ranges::find(sorted, item) - sorted.begin());
+    flips.push_back(flips.empty() ? bit : flips.back() ^ bit);
+  }
+  const std::size_t all = cells.size() - 1;
+  std::vector<Cell> table(cells.size(), cells[all]);
+  for (std::size_t position = 1, present = all; position <= all; ++position) {
+    present ^= flips[std::countr_zero(position)];
+    table[position] = cells[present];
+  }
+  return table;
+}
+
 class IndexReader final : public SupportReader {
  public:
   IndexReader(const StoredSets& sets, Context& context)
       : sets_(&sets),
         context_(&context),
         rewriter_(sets, context),
-        subsets_(sets, rewriter_, context),
-        fitter_(context) {}
+        subsets_(sets, rewriter_, context) {}
   IndexReader(const IndexReader&) = delete;
   IndexReader& operator=(const IndexReader&) = delete;
   ~IndexReader() override = default;
@@ -47,14 +64,6 @@ class IndexReader final : public SupportReader {
   /// a call with other items.
   const ConjunctionBounds& conjunctions(ItemSpan items, std::span<const Interval> supports = {});
 
-  /// The table to expect of items that fall. Bit j of a position says that items[j] is present.
-  std::span<const double> expect_cells(ItemSpan items);
-  /// The same for items in any order, with the positions of `table`.
-  std::vector<double> expect_table(ItemSpan items);
-
-  [[nodiscard]] SizeMix& size_mix() {
-    return mix_ ? *mix_ : mix_.emplace(sets_->head(), *context_);
-  }
   [[nodiscard]] Rewriter& rewriter() { return rewriter_; }
 
  private:
@@ -66,14 +75,8 @@ class IndexReader final : public SupportReader {
   class DerivedTrie;
 
   ItemSpan falling(ItemSpan items);
-  /// How far estimates stray in this data, as CellFitter takes it.
-  double measure_spread();
   /// Narrows the pairs in `supports_` that the way of reading settles.
   void settle_tied_pairs(ItemSpan items);
-  /// From the positions of `sorted_` that mark present items to those of `items` that mark absent
-  /// ones.
-  template <typename Cell>
-  std::vector<Cell> as_table(std::span<const Cell> cells, ItemSpan items) const;
 
   const StoredSets* sets_;
   Context* context_;
@@ -83,9 +86,6 @@ class IndexReader final : public SupportReader {
   /// The items that `conjunctions_` are about.
   std::vector<Item> conjoined_;
   std::vector<Interval> supports_;
-  std::optional<SizeMix> mix_;
-  CellFitter fitter_;
-  std::vector<double> expected_;
   ShallowCells<SumRange> cells_;
   std::vector<Item> sorted_;
   Sum sum_;

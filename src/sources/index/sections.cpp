@@ -56,7 +56,7 @@ ReadSettings read_settings(ByteReader& in, Context& context) {
   return settings;
 }
 
-void put_facts(std::string& out, const Dictionary& dictionary, NameCounts /*name_counts*/) {
+void put_facts(std::string& out, const Dictionary& dictionary, NameCounts name_counts) {
   put_varint(out, dictionary.facts().size());
   // Columns are numbered as they first appear, so that the bytes ignore their order in the data.
   std::map<std::uint32_t, std::uint64_t> columns{{0, 0}};
@@ -66,7 +66,12 @@ void put_facts(std::string& out, const Dictionary& dictionary, NameCounts /*name
                         (facts.tag ? 1 : 0));
     put_varint(out, facts.own_tags.size());
     for (const Item tag : facts.own_tags) put_varint(out, tag);
-    put_varint(out, 0);
+    const std::size_t names = name_counts == NameCounts::kKeep ? facts.name_counts.size() : 0;
+    put_varint(out, names);
+    for (const auto& [name, count] : std::span(facts.name_counts).first(names)) {
+      put_text(out, name);
+      put_varint(out, count);
+    }
   }
 }
 
@@ -86,7 +91,12 @@ std::vector<ItemFacts> read_facts(ByteReader& in, std::size_t items, Context& co
     facts.column = role / 2;
     resize(facts.own_tags);
     for (Item& tag : facts.own_tags) tag = in.small_varint();
-    in.expect(in.varint() == 0, "an item has other names");
+    resize(facts.name_counts);
+    for (auto& [name, count] : facts.name_counts) {
+      name = in.text();
+      count = in.varint();
+    }
+    if (facts.own_tags.size() + facts.name_counts.size() > 1) context.checkpoint();
   }
   return all;
 }

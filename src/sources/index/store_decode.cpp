@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "baskets/rows.hpp"
 #include "sources/formula_counter.hpp"
 #include "sources/index/basket_store.hpp"
 #include "sources/index/sections.hpp"
@@ -107,7 +106,8 @@ void decode_block(const Block& block, std::size_t item_count, const ByteReader& 
   ByteReader first_steps = open(kFirstStepStream);
   ByteReader steps = open(kStepStream);
   ByteReader weights = open(kWeightStream);
-  const Buffer<Item> long_steps = read_long_steps(open(kLongStepStream), std::span(plain).subspan(kFirstStepStream, 2), item_count, context);
+  const Buffer<Item> long_steps = read_long_steps(
+      open(kLongStepStream), std::span(plain).subspan(kFirstStepStream, 2), item_count, context);
 
   Item* out = baskets.items.data() + block.first_entry;
   const Item* const end = baskets.items.data() + block.end_entry;
@@ -162,6 +162,18 @@ Baskets decode_blocks(ByteReader& in, std::size_t item_count, Count basket_count
   in.expect(total == basket_count && total <= kMaxTotalWeight, "its weights do not add up");
   if (total == baskets.size()) baskets.weights = {};
   return baskets;
+}
+
+/// Most rows of sparse data weigh 1, so one flat pass does nearly all the work. That is several
+/// times as fast as count_items on weighted rows.
+void count_holders(const Baskets& baskets, std::span<DictionaryEntry> entries) {
+  std::vector<Count> counts(entries.size());
+  for (const Item item : baskets.items) ++counts[item];
+  for (std::size_t row = 0; row < baskets.weights.size(); ++row) {
+    if (baskets.weights[row] == 1) continue;
+    for (const Item item : baskets[row]) counts[item] += baskets.weights[row] - 1;
+  }
+  for (Item item = 0; item < entries.size(); ++item) entries[item].count = counts[item];
 }
 
 /// An index that is its own data.
@@ -222,9 +234,8 @@ Dataset decode_store(CheckedFile file, Context& context) {
   items.expect(items.left() == 0, "bytes follow its names");
 
   Baskets baskets = decode_blocks(file.sections, entries.size(), file.header.basket_count, context);
-  const std::vector<Count> counts = count_items(baskets, entries.size());
-  for (Item item = 0; item < entries.size(); ++item) entries[item].count = counts[item];
-  items.expect(counts.empty() || counts.back() != 0, "no basket holds one of its items");
+  count_holders(baskets, entries);
+  items.expect(entries.empty() || entries.back().count != 0, "no basket holds one of its items");
   return {checked_dictionary(entries, std::move(facts), items), std::move(baskets),
           std::move(settings)};
 }

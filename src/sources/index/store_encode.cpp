@@ -16,7 +16,7 @@ namespace tallyset {
 namespace {
 
 /// A block ends once its rows and their added items are this many. Threads share a store by blocks.
-constexpr std::size_t kBlockNumbers = std::size_t{1} << 20U;
+constexpr std::size_t kBlockNumbers = std::size_t{1} << 18U;
 constexpr std::size_t kComparisonsPerCheckpoint = std::size_t{1} << 18U;
 
 /// Levels of zstd. The quick one only tells whether a store is worth making.
@@ -148,7 +148,8 @@ bool store_is_below(const Dataset& data, const ReadSettings& settings, std::size
   constexpr double kDoubt = 1.3;
   const Baskets& all = data.baskets();
   std::vector<std::size_t> strides;
-  for (std::size_t stride = kGrowth; all.items.size() / stride >= kFirstEntries; stride *= kGrowth) {
+  for (std::size_t stride = kGrowth; all.items.size() / stride >= kFirstEntries;
+       stride *= kGrowth) {
     strides.push_back(stride);
   }
   const auto head = static_cast<double>(encode_head(data, settings, 0, kQuickLevel).size());
@@ -160,7 +161,8 @@ bool store_is_below(const Dataset& data, const ReadSettings& settings, std::size
       sample.append_row(all, start + ((start + 1) * kHashMultiplier >> 32U) % stride);
     }
     if (sample.size() == 0) continue;
-    const auto size = static_cast<double>(SortedRows(sample, context).encode(kQuickLevel, context).size());
+    const auto size =
+        static_cast<double>(SortedRows(sample, context).encode(kQuickLevel, context).size());
     const double growth = before == 0 ? kGrowth : std::min<double>(size / before, kGrowth);
     const double share = (head + size * std::pow(growth, left)) / static_cast<double>(limit);
     if (share < 1 / (kDoubt * kDoubt)) return true;

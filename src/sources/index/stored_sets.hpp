@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <memory>
@@ -11,6 +12,27 @@
 #include "sources/index/rule_finder.hpp"
 
 namespace tallyset {
+
+/// What estimates learn from an index as a whole, kept for all its readers.
+struct Habits {
+  /// A number of 0 or more that is measured on first use. Threads that race find the same value.
+  class Measured {
+   public:
+    template <typename Measure>
+    double get(Measure measure) {
+      if (value_.load(std::memory_order_relaxed) < 0)
+        value_.store(measure(), std::memory_order_relaxed);
+      return value_.load(std::memory_order_relaxed);
+    }
+
+   private:
+    std::atomic<double> value_{-1};
+  };
+
+  Measured spread;
+  /// Only for the commonest items, since each costs a look-up for every frequent item.
+  std::array<Measured, 256> lifts;
+};
 
 /// The checked content of an index, and what its representation means.
 class StoredSets {
@@ -45,13 +67,7 @@ class StoredSets {
   [[nodiscard]] std::optional<SetTrie::Node> closed_superset(ItemSpan items,
                                                              Context& context) const;
 
-  /// What `measure` gives, kept for all readers. Threads that race find the same value.
-  template <typename Measure>
-  [[nodiscard]] double spread(Measure measure) const {
-    if (spread_.load(std::memory_order_relaxed) < 0)
-      spread_.store(measure(), std::memory_order_relaxed);
-    return spread_.load(std::memory_order_relaxed);
-  }
+  [[nodiscard]] Habits& habits() const { return habits_; }
 
  private:
   /// For each node, bit i % 64 for each item i below it. Built on first use.
@@ -61,7 +77,7 @@ class StoredSets {
   DecodedIndex index_;
   mutable std::mutex signatures_mutex_;
   mutable Buffer<std::uint64_t> signatures_;
-  mutable std::atomic<double> spread_{-1};
+  mutable Habits habits_;
 };
 
 }  // namespace tallyset

@@ -62,7 +62,8 @@ TEST(Estimate, AllowsForBasketSizeAtAnyWidth) {
   // Independent items would give 245, 43 and 7 for the first three, a fraction of the truth.
   for (const std::string& formula :
        {joined(0, 2, "&"), joined(0, 3, "&"), joined(0, 4, "&"), joined(0, 14, "|"),
-        "0 & 1 & (" + joined(2, 20, "|") + ")", "0 & 1 & (" + joined(0, 20, "^") + ")"}) {
+        "0 & 1 & (" + joined(2, 20, "|") + ")",
+        "0 & 1 & (" + joined(2, 12, "|") + ") | 0 & 1 & (" + joined(12, 20, "|") + ")"}) {
     const Answer answer = ask(*index, formula);
     ASSERT_FALSE(answer.bounds.exact()) << formula;
     const auto truth = static_cast<double>(query(*source, formula, context).lower);
@@ -110,7 +111,8 @@ TEST(Intervals, AreNeverBeatenByALiteralOfTheFormula) {
     for (std::size_t end = 2; end <= kItems; ++end) {
       std::string rest = "1";
       for (std::size_t item = 2; item < end; ++item) {
-        rest = "(" + rest + "&|^"[random() % 3] + (random() % 3 == 0 ? "!" : "") + std::to_string(item) + ")";
+        rest = "(" + rest + "&|^"[random() % 3] + (random() % 3 == 0 ? "!" : "") +
+               std::to_string(item) + ")";
       }
       const std::string literal = random() % 2 == 0 ? "0" : "!0";
       const Count count = query(*index, literal, context).lower;
@@ -128,7 +130,8 @@ TEST(Intervals, UseWhatIsTrueByConstruction) {
   facts[item("a")].column = facts[item("b")].column = 1;
   facts[item("x")].tag = true;
   facts[item("c")].own_tags = {item("x")};
-  const auto index = index_of({plain.dictionary().with_facts(facts), plain.baskets()}, {}, 4, context);
+  const auto index =
+      index_of({plain.dictionary().with_facts(facts), plain.baskets()}, {}, 4, context);
   EXPECT_EQ(query(*index_of(plain, {}, 4, context), "a & b", context), (Interval{0, 3}));
   EXPECT_EQ(query(*index, "a & b", context), (Interval{0, 0}));
   EXPECT_EQ(query(*index, "a | b", context), (Interval{8, 8}));

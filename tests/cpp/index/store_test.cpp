@@ -59,12 +59,12 @@ TEST(BasketStore, GivesBackTheBasketsWithTheirWeights) {
 TEST(BasketStore, HasTheSameBlocksOnAnyNumberOfThreads) {
   Context one({.threads = 1});
   Context three({.threads = 3});
-  constexpr Item kItems = 1500;
+  constexpr Item kItems = 800;
   std::vector<std::string> keys;
   for (Item item = 0; item < kItems; ++item) keys.push_back(std::to_string(item));
   std::vector<DictionaryEntry> labels;
   for (const std::string& key : keys) labels.push_back({key});
-  // Each row lacks another item, so the rows add over a million items to their shared starts.
+  // Each row lacks another item, so what the rows add to their shared starts fills two blocks.
   ItemLists rows;
   for (Item missing = 0; missing < kItems; ++missing) {
     for (Item item = 0; item < kItems; ++item) {
