@@ -192,9 +192,7 @@ class Command:
             first = [parameter if name_of(one) == name else one for one in self.shape.positional]
             first += ["*", parameter] if name and name not in self.positional else []
             line = signature(self.name, [*first, f"**options: Unpack[{options}]"], result)
-            # Text is an iterable of text, too.
-            overlap = "  # type: ignore[overload-overlap]" if name in self.positional else ""
-            text += "@overload\n" + line.replace("(\n", f"({overlap}\n", 1) + " ...\n"
+            text += f"@overload\n{line} ...\n"
         return text
 
     def function(self) -> str:

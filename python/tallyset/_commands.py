@@ -341,7 +341,7 @@ class _QueryOptions(_keywords.QueryKeywords, Options, total=False):
 
 
 @overload
-def query(  # type: ignore[overload-overlap]
+def query(
     source: Input,
     formulas: str,
     **options: Unpack[_QueryOptions],

@@ -31,6 +31,7 @@ class BestSets final : public Sink {
 
   /// The sets held, or a larger number once that is `wanted`.
   [[nodiscard]] std::size_t size() const { return sets_.counts.size(); }
+  [[nodiscard]] const Buffer<Count>& counts() const { return sets_.counts; }
   [[nodiscard]] bool full() const { return size() >= wanted_; }
 
   /// Once full, drops the sets below the count of the last wanted one, and returns that count.

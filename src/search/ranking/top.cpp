@@ -53,7 +53,6 @@ class TopSearch {
     if (too_high <= floor) return search_whole(floor);
     Count trial = with_few_pairs(first_trial(ladder, too_high), too_high);
     double factor = 1;
-    std::size_t last_found = 0;
     while (true) {
       BestSets best(wanted_, ranks_, context_);
       if (!best.offer(source_, at(trial), intake(budget()))) {
@@ -63,9 +62,8 @@ class TopSearch {
       } else {
         factor = step(best.size());
         if (best.size() >= kTellingSets && open_size() <= 3) {
-          factor = forecast(best.size(), last_found, ladder.gap(trial, too_high));
+          factor = forecast(best.counts(), trial, ladder);
         }
-        last_found = best.size();
         too_high = trial;
       }
       if (enough + 1 >= too_high) return search_tie(enough);
@@ -146,16 +144,20 @@ class TopSearch {
     return std::clamp(kGentlest * std::sqrt(shortfall), kGentlest, kBoldest);
   }
 
-  /// The same from `found` sets, and from `before` at odds that were higher by `gap`. The number
-  /// of sets is taken to grow as a power of the odds.
-  [[nodiscard]] double forecast(std::size_t found, std::size_t before, double gap) const {
-    constexpr double kUsualPower = 1.25;
-    constexpr double kMargin = 1.3;
-    const auto sets = static_cast<double>(found);
-    const double power = before >= kTellingSets && found > before
-                             ? std::log(sets / static_cast<double>(before)) / std::log(gap)
-                             : kUsualPower;
-    const double shortfall = kMargin * static_cast<double>(wanted_) / sets;
+  /// The same from the counts of all the sets at `trial`. The number of sets is taken to grow as a
+  /// power of the odds, the one that holds over the lower half of these counts.
+  [[nodiscard]] double forecast(Buffer<Count> counts, Count trial, const Ladder& ladder) const {
+    // Falling short costs another search, so aim past the mark, and more so the further off it is.
+    constexpr double kMargin = 1.1;
+    constexpr double kReach = 1.2;
+    const auto middle = counts.begin() + static_cast<std::ptrdiff_t>(counts.size() / 2);
+    std::ranges::nth_element(counts, middle);
+    const Count higher = *middle + 1;
+    const auto above = std::ranges::count_if(counts, [&](Count count) { return count >= higher; });
+    const auto sets = static_cast<double>(counts.size());
+    const double power =
+        std::log(sets / static_cast<double>(above + 1)) / std::log(ladder.gap(trial, higher));
+    const double shortfall = kMargin * std::pow(static_cast<double>(wanted_) / sets, kReach);
     return std::min(2 * kBoldest, std::pow(shortfall, 1 / power));
   }
 
