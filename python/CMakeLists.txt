@@ -61,7 +61,10 @@ foreach(library nanobind-static nanobind-static-abi3)
     target_compile_options(${library} PRIVATE -w)
   endif()
 endforeach()
-if(WIN32)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  # Debian compiles its static libraries for programs. They fit a module only if it hides them.
+  target_link_options(tallyset_python PRIVATE LINKER:--exclude-libs,ALL)
+elseif(WIN32)
   # Python's own pyconfig.h finds out the word size only under Microsoft's compiler.
   set_property(DIRECTORY APPEND PROPERTY COMPILE_DEFINITIONS MS_WIN64)
 endif()

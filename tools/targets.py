@@ -73,7 +73,7 @@ def _prepare_gcc(target: Target, downloads: Path, notices: Path) -> dict[str, ob
         "CMAKE_C_COMPILER": prefix / f"bin/{target.processor}-conda-linux-gnu-gcc",
         "CMAKE_CXX_COMPILER": prefix / f"bin/{target.processor}-conda-linux-gnu-g++",
         "CMAKE_EXE_LINKER_FLAGS": "-s",
-        "CMAKE_MODULE_LINKER_FLAGS": "-static-libstdc++ -Wl,--exclude-libs,ALL",
+        "CMAKE_MODULE_LINKER_FLAGS": "-static-libstdc++",
     }
 
 
