@@ -16,6 +16,7 @@
 #include "job.hpp"
 #include "labels.hpp"
 #include "objects.hpp"
+#include "read/stores.hpp"
 #include "records.hpp"
 #include "source.hpp"
 #include "tallyset/error.hpp"
@@ -187,8 +188,10 @@ OpenedSource read_content(const nb::bytes& content, const nb::bytes& name,
   const std::string_view bytes(content.c_str(), content.size());
   const std::string subject = string_of(name);
   return read_with(arguments, like, job, [&](const ReadOptions& options, Context& context) {
-    if (looks_like_index(bytes)) return OpenedSource{index_from_bytes(std::string(bytes), context)};
-    return opened_data(read_bytes(bytes, options, context, subject));
+    if (!looks_like_index(bytes)) return opened_data(read_bytes(bytes, options, context, subject));
+    OpenedSource opened = reading::opened_index(index_from_bytes(std::string(bytes), context));
+    require_settings(options, opened.source->settings());
+    return opened;
   });
 }
 

@@ -8,8 +8,10 @@
 
 #include "arguments.hpp"
 #include "baskets/holders.hpp"
+#include "commands/checking.hpp"
 #include "job.hpp"
 #include "labels.hpp"
+#include "read/parts.hpp"
 #include "read/stores.hpp"
 #include "records.hpp"
 #include "tallyset/error.hpp"
@@ -52,8 +54,26 @@ nb::list first_rows(const OpenedSource& opened, const nb::list& baskets) {
 
 OpenedSource with_data(const OpenedSource& index, const OpenedSource& data, const Job& job) {
   if (!data.read.data) throw UsageError("data= must be the baskets, not an index");
+  if (data.read.kept_back) {
+    throw UsageError("the index has counted all the baskets, so none can be kept back; drop the index, or give other baskets with check=");
+  }
   return job.run([&](Context& context) {
     return OpenedSource{index.source->with_data(data.read.data, context), data.read};
+  });
+}
+
+/// Applies `check_share` to baskets that have been read. What is left has no ids.
+OpenedSource keep_back(const OpenedSource& opened, const nb::dict& keywords, const Job& job) {
+  ReadOptions options;
+  OptionTable table;
+  add_check_options(table, options);
+  table.take(arguments_of(table, keywords));
+  if (!opened.read.data) require_settings(options, opened.source->settings());
+  if (opened.read.kept_back) throw UsageError("this Dataset has kept baskets back already");
+  return job.run([&](Context& context) {
+    ReadResult read{opened.read.data, opened.read.report};
+    reading::divide_dataset(options, read, context);
+    return OpenedSource{make_source(read.data), std::move(read)};
   });
 }
 
@@ -104,6 +124,11 @@ void bind_source(nb::module_& module) {
       .def("id_columns", id_columns)
       .def("first_rows", first_rows)
       .def("with_data", with_data)
+      .def("keep_back", keep_back)
+      .def("require_same_bins",
+           [](const OpenedSource& self, const OpenedSource& other) {
+             require_same_bins(*self.source, *other.source);
+           })
       .def("index_bytes",
            [](const OpenedSource& self) {
              const std::string_view bytes = self.source->index_info()->bytes;

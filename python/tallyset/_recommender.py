@@ -111,6 +111,7 @@ class Recommender:
                 if other is not None:
                     raise UsageError("give check=, check_where= or check_share=, and only one")
                 other = load_other(own["check"], {}, job, opened, layout_of(opened))
+                opened._native.require_same_bins(other._native)
             native = _core.recommender(opened._native, own, job)
         self._set_up(native, _core.read_settings(opened._native), layout_of(opened))
         self._other = other
@@ -185,7 +186,10 @@ class Recommender:
 
     def _read(self, source: Input, options: InputOptions, job: _core.Job, is_new: bool) -> Source:
         like = Source(Opened(_core.way_of_reading(self._settings, is_new)))
-        return load_other(source, options, job, like, self._layout)
+        other = load_other(source, options, job, like, self._layout)
+        if not is_new:
+            like._native.require_same_bins(other._native)
+        return other
 
     def _wrap(
         self, records: _core.Records, unknown: object, baskets: object, top: int | None

@@ -87,11 +87,13 @@ class _Findings(Records):
         by_entropy = getattr(self, "test", None) == "entropy"
         with Job(options) as job:
             other = load_other(source, options, job, self._source, layout_of(self._source))
+            self._source._native.require_same_bins(other._native)
             native, checked, text = _core.check_records(
                 self._native, self._source.baskets, by_entropy, other._native, job
             )
         found = self._found.removesuffix(f"; {self.check_summary}")
-        own = {"checked": checked, "check_summary": text, "_found": f"{found}; {text}"}
+        summary = f"{found}; {text}" if found else text
+        own = {"checked": checked, "check_summary": text, "_found": summary}
         return type(self)(native, {**vars(self), "_native": native, **own})
 
 

@@ -5,14 +5,13 @@ function's parameters, with the shared ones under "options".
 """
 
 import os
-import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from tallyset import _core
 from tallyset._answers import Answer, Answers, Explanation, Table
-from tallyset._errors import DataWarning, LimitError, UsageError
+from tallyset._errors import LimitError, UsageError, warn
 from tallyset._input import Opened
 from tallyset._job import Job
 from tallyset._keywords import DATA_KEYWORDS
@@ -67,7 +66,7 @@ def _run(name: str, arguments: Arguments, text: str = "") -> Outcome:
     with _calling(name, arguments) as (call, source, job):
         records, facts, said, built = call.run(text, job)
     for warning in said["warnings"]:
-        warnings.warn(printable(warning), DataWarning, stacklevel=4)
+        warn(printable(warning))
     context = {"_found": said["found"], "hints": said["hints"], "stats": said["stats"]}
     return Outcome(records, facts, context | {"_source": source}, built)
 

@@ -2,13 +2,12 @@
 
 import functools
 import os
-import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from tallyset import _core
-from tallyset._errors import DataWarning, UsageError
+from tallyset._errors import UsageError, warn
 from tallyset._input import Opened, Reader, Reuse
 from tallyset._job import Job
 from tallyset._keywords import InputOptions, Options, ReadOptions
@@ -171,7 +170,7 @@ def load(
     if opened.native.is_index():
         return Index(opened)
     for doubt in opened.native.warnings():
-        warnings.warn(printable(doubt), DataWarning, stacklevel=3)
+        warn(printable(doubt))
     return Dataset(opened)
 
 
@@ -195,14 +194,20 @@ def working_on(source: Input, arguments: Mapping[str, Any]) -> Iterator[tuple[So
     """Starts a command, whose own keywords and `options` are in `arguments`."""
     options = arguments["options"]
     check_keywords(options, Options.__optional_keys__, arguments)
+    for name in ("check_where", "check_share"):
+        if options.get(name) is not None and "check" not in arguments:
+            raise UsageError(f"{name}= is for rules, bundles, dependence, recommend and report")
     with Job(options) as job:
-        if options.get("data") is None:
-            yield load(source, options, job), job
-        else:
+        if options.get("data") is not None:
             index = load(source, {}, job)
             data = load(options["data"], options, job, like=index)
             both = index._native.with_data(data._native, job)
             yield Source(Opened(both, data._row_names, data._paths)), job
+        elif isinstance(source, Source) and _read_options(options).keys() == {"check_share"}:
+            divided = source._native.keep_back(_read_options(options), job)
+            yield Source(Opened(divided, None, source._paths)), job
+        else:
+            yield load(source, options, job), job
 
 
 def read(source: Input, *, like: Source | None = None, **options: Unpack[InputOptions]) -> Dataset:

@@ -1,6 +1,9 @@
 #include "commands/checking.hpp"
 
 #include <algorithm>
+#include <string_view>
+
+#include "base/text.hpp"
 
 namespace tallyset {
 
@@ -9,6 +12,20 @@ bool knows_any(const Dictionary& known, const Dictionary& given) {
     if (known.find(given.key(item))) return true;
   }
   return false;
+}
+
+void require_same_bins(const Source& source, const Source& other) {
+  constexpr std::string_view kBins = "bins of ";
+  for (const auto& [name, edges] : source.settings()) {
+    if (!name.starts_with(kBins)) continue;
+    for (const auto& [other_name, other_edges] : other.settings()) {
+      if (other_name != name || other_edges == edges) continue;
+      throw UsageError(compose(
+          "the check data has {} in other ranges than the source, so their items do not match; "
+          "give its file or table itself, which is then cut as the source was",
+          quote(name.substr(kBins.size()))));
+    }
+  }
 }
 
 void Checking::declare(OptionTable& table) {
@@ -30,16 +47,21 @@ const Source* Checking::source(Run& run) {
   if (other_) {
     throw UsageError(compose("give {@check}, {@check-where} or {@check-share}, and only one"));
   }
+  Message doubts;
   if (const OpenedSource* const supplied = run.supplied("check")) {
     other_ = supplied->source;
   } else {
     ReadOptions alike = with_settings(input_.reading, opened.source->settings(), Reuse::kOtherData);
     if (opened.read.data) alike.layout = opened.read.report.layout;
     const OpenedSource other = open_source({&path_, 1}, alike, run.context());
-    for (const Message& warning : other.read.report.warnings) run.warn("warning: " + warning);
+    for (const Message& warning : other.read.report.warnings) {
+      run.warn("warning: " + warning);
+      doubts += "; " + warning;
+    }
     other_ = other.source;
   }
-  if (other_->basket_count() == 0) throw DataError("the check data holds no baskets");
+  if (other_->basket_count() == 0) throw DataError("the check data holds no baskets" + doubts);
+  require_same_bins(*opened.source, *other_);
   if (!knows_any(opened.source->dictionary(), other_->dictionary())) {
     run.warn("warning: the check data has no item in common with the source");
   }

@@ -12,6 +12,9 @@ namespace tallyset {
 /// Whether the two have an item in common.
 bool knows_any(const Dictionary& known, const Dictionary& given);
 
+/// Throws UsageError if the two cut a column into different ranges, whose items then never match.
+void require_same_bins(const Source& source, const Source& other);
+
 /// What `check`, `check-where` and `check-share` add to a command. Without them it does nothing.
 class Checking {
  public:

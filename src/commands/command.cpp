@@ -99,6 +99,9 @@ const OpenedSource& Run::opened() {
     if (source.index_info() == nullptr) {
       throw UsageError(compose("{@data} goes with an index, and this source is data; drop it"));
     }
+    // The index has counted the baskets that would be kept back.
+    require_settings({.check_where = input.reading.check_where,
+                      .check_share = input.reading.check_share}, {});
     opened.read = read_file(input.data, with_settings(input.reading, source.settings()));
     opened.source = source.with_data(opened.read.data, context_);
     outcome_.read += ", with its data";

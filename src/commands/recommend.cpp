@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <exception>
 #include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "base/text.hpp"
 #include "commands/checking.hpp"
@@ -13,6 +16,18 @@
 
 namespace tallyset {
 namespace {
+
+/// Whether `lines`, a file read as a basket a line, is really laid out in the columns of `alike`.
+bool shows_columns(const Dictionary& lines, const Dictionary& known, const ReadOptions& alike) {
+  std::vector<std::string> signs;
+  if (alike.item) signs = {fold_case(*alike.item)};
+  if (alike.layout == Layout::kOneHot) signs = {"0", "1", "false", "true"};
+  for (Item item = 0; item < lines.size(); ++item) {
+    const std::string_view key = lines.key(item);
+    if (!known.find(key) && std::ranges::count(signs, fold_case(key)) != 0) return true;
+  }
+  return false;
+}
 
 /// Reads the baskets as the source was read. Where the source has columns, the file may also be a
 /// plain list of baskets.
@@ -28,9 +43,10 @@ ReadResult read_baskets(Run& run, const std::string& path, const ReadOptions& op
   if (alike.layout == Layout::kBaskets || !can_read_twice) return run.read_file(path, alike);
 
   std::exception_ptr failure;
+  ReadResult in_columns;
   try {
-    ReadResult read = run.read_file(path, alike);
-    if (knows_any(known, read.data->dictionary())) return read;
+    in_columns = run.read_file(path, alike);
+    if (knows_any(known, in_columns.data->dictionary())) return in_columns;
   } catch (const UsageError&) {
     failure = std::current_exception();
   } catch (const DataError&) {
@@ -39,7 +55,10 @@ ReadResult read_baskets(Run& run, const std::string& path, const ReadOptions& op
   ReadResult read = run.read_file(
       path,
       {.layout = Layout::kBaskets, .encoding = alike.encoding, .keep_empty = alike.keep_empty});
-  if (failure && !knows_any(known, read.data->dictionary())) std::rethrow_exception(failure);
+  const Dictionary& lines = read.data->dictionary();
+  const bool has_columns = shows_columns(lines, known, alike);
+  if (failure && (has_columns || !knows_any(known, lines))) std::rethrow_exception(failure);
+  if (has_columns) return in_columns;
   run.hint("read " + quote(path) + " as a basket a line, since it lacks the source's columns");
   return read;
 }

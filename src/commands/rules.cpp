@@ -49,9 +49,9 @@ void add_hints(Run& run, const RuleStats& stats) {
   }
   if (stats.set_aside > 0 && stats.found > 0) {
     run.hint(
-        compose("kept to rules of two items, as nearly constant or a copy of another: {}; with "
-                "{@min-count} no item is",
-                count_of(stats.set_aside, "item")));
+        compose("items that are in nearly every basket or copy another item ({} here) are in rules "
+                "of two items only; {@min-count} puts them in longer rules too",
+                stats.set_aside));
   }
   if (stats.threshold_chosen && stats.found > 0 && !stats.chance) {
     run.hint(compose(

@@ -57,7 +57,7 @@ class Menu {
  public:
   explicit Menu(const Trial& trial) : trial_(trial) {}
 
-  /// Nothing if the reading fails, or if its ids join no two items.
+  /// Nothing if the reading fails or gives no items, or if its ids join no two items.
   std::optional<Offer> try_reading(Reading reading, const ReadOptions& given, int doubts = 1) {
     const std::optional<ReadOptions> options = apply(reading, given);
     if (!options) return std::nullopt;
@@ -67,7 +67,8 @@ class Menu {
       check_options(*options);
       const ReadResult result = trial_(*options);
       const Baskets& baskets = result.data->baskets();
-      if (options->id != given.id && baskets.items.size() <= baskets.size()) return std::nullopt;
+      const std::size_t too_few = options->id != given.id ? baskets.size() : 0;
+      if (baskets.items.size() <= too_few) return std::nullopt;
       return Offer{std::move(reading), preview(*result.data)};
     } catch (const Doubt& doubt) {
       answers.assign(doubt.readings().begin(), doubt.readings().end());

@@ -164,7 +164,9 @@ ReadOptions with_settings(ReadOptions options, const ReadSettings& settings, Reu
   // The stored columns mean nothing to a file that the user says has another shape.
   const std::optional<Layout> layout = reading::chosen_layout(options);
   const bool same_shape = !layout || !stored_layout || layout == stored_layout;
-  if (same_shape && stored_layout == Layout::kTable && !options.bins && options.bin_edges.empty()) {
+  // Other rows have other quantiles, so the same number of bins would give them other items.
+  const bool own_bins = (options.bins && reuse == Reuse::kSameData) || !options.bin_edges.empty();
+  if (same_shape && stored_layout == Layout::kTable && !own_bins) {
     options.bins = 0;
     options.bin_edges = std::move(stored_edges);
   }

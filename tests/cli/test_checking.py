@@ -114,3 +114,41 @@ def test_nothing_to_check_on_or_to_search_is_an_error(tallyset, command):
         assert run.status in (1, 2)
         assert cause in run.err
         assert not (tallyset.folder / "out.txt").exists()
+
+
+def ages(tallyset, name, first, last):
+    rows = [f"{age},{'old' if age > 60 else 'young'}\n" for age in range(first, last)] * 5
+    return tallyset.write(name, "age,group\n" + "".join(rows))
+
+
+@pytest.mark.parametrize("bins", [[], ["--bins", 2]])
+def test_check_data_is_cut_at_the_bins_of_the_source(tallyset, bins):
+    source = [ages(tallyset, "early.csv", 1, 81), "--layout", "table", *bins]
+    later = ages(tallyset, "later.csv", 41, 80)
+    (rule,) = tallyset.records(
+        "rules", *source, "-c", 5, "--then", "group=old", "--min-confidence", 0.1, "--check", later
+    )
+    assert rule["check_count"] == 5 * len(range(61, 80))
+    assert "never saw" not in tallyset("recommend", *source, "--baskets", later).err
+
+
+@pytest.mark.parametrize("kind", [["--kind", "baskets"], ["-c", 1]])
+def test_an_index_with_other_bins_is_no_check_data(tallyset, kind):
+    later = ages(tallyset, "later.csv", 41, 80)
+    tallyset("index", later, "--layout", "table", *kind, "-o", "later.tally")
+    source = [ages(tallyset, "early.csv", 1, 81), "--layout", "table"]
+    run = tallyset("rules", *source, "--check", "later.tally", status=2)
+    assert '"age" in other ranges' in run.err
+    tallyset("rules", later, "--layout", "table", "--check", "later.tally")
+
+
+def test_an_index_keeps_nothing_back_even_with_its_data(tallyset):
+    data = orders(tallyset, "all.csv", EARLY, LATER)
+    tallyset("index", data, *LONG, "-c", 5, "-o", "all.tally")
+    assert "keep back" in tallyset("rules", "all.tally", "--data", data, *LATE, status=2).err
+
+
+def test_a_condition_that_empties_the_check_data_is_named(tallyset):
+    source = [orders(tallyset, "all.csv", EARLY, LATER), *LONG, "--where", "day<8"]
+    later = orders(tallyset, "later.csv", later=LATER)
+    assert "day<8" in tallyset("rules", *source, "--check", later, status=1).err

@@ -231,3 +231,9 @@ def test_a_reading_that_fails_is_not_offered(tallyset):
     run = tallyset("info", tallyset.write("data", content), status=2)
     assert not offers(run)
     assert "line 40002" in run.err
+
+
+def test_a_reading_that_gives_no_items_is_not_offered(tallyset):
+    run = tallyset("info", tallyset.write("data", "['a', 'b']\n"), status=2)
+    assert "--split comma" in run.err
+    assert "0 items" not in run.err

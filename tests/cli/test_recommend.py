@@ -134,3 +134,30 @@ def test_the_output_never_replaces_the_baskets(tallyset):
     carts = tallyset.write("carts.csv", "a\n")
     tallyset("recommend", tallyset.baskets(T), "--baskets", carts, "-o", carts, status=2)
     assert carts.read_text() == "a\n"
+
+
+@pytest.mark.parametrize(
+    ("carts", "status", "cause"),
+    [
+        ("order,product\n7,tea\n7,jam\n", 2, '"store"'),
+        ("order,product,store\n7,tea,a\n7,jam,a,a,a\n8,tea,b\n", 1, "line 3"),
+    ],
+)
+def test_faulty_orders_are_not_taken_for_a_basket_a_line(tallyset, carts, status, cause):
+    source = tallyset.write("orders.csv", "order,product,store\n1,tea,a\n1,jam,a\n2,rye,b\n")
+    tallyset.write("carts.csv", carts)
+    arguments = [source, *LONG, "--tag", "store", "--baskets", "carts.csv"]
+    assert cause in tallyset("recommend", *arguments, status=status).err
+
+
+def test_orders_of_unknown_items_keep_their_ids(tallyset):
+    source = [tallyset.write("orders.csv", ORDERS), *LONG, "--top", 1]
+    carts = tallyset.write("carts.csv", "order,product\nA7,nail\nA7,screw\n")
+    found = tallyset.records("recommend", *source, "--baskets", carts)
+    assert [record["id"] for record in found] == ["A7"]
+
+
+def test_a_faulty_one_hot_file_is_not_taken_for_a_basket_a_line(tallyset):
+    source = tallyset.write("shop.csv", "tea,jam,rye\n1,1,0\n0,1,1\n")
+    carts = tallyset.write("carts.csv", "tea,jam,rye\n1,0,0\n0,maybe,1\n")
+    assert "maybe" in tallyset("recommend", source, "--baskets", carts, status=1).err

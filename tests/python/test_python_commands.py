@@ -304,3 +304,10 @@ def test_the_path_of_an_index_refuses_a_condition(tmp_path):
     ts.index(SHOP, min_count=100).save(tmp_path / "shop.tally")
     with pytest.raises(ts.UsageError, match="not built with where="):
         ts.mine(tmp_path / "shop.tally", where="store=north")
+
+
+@pytest.mark.parametrize("call", [ts.read, ts.mine, ts.report, ts.recommend, ts.Recommender])
+def test_a_warning_points_at_the_call(call):
+    with pytest.warns(ts.DataWarning) as caught:
+        call(b"tea,jam\nTea\n")
+    assert {warning.filename for warning in caught} == {__file__}

@@ -119,3 +119,10 @@ def test_a_store_serves_as_the_data_and_grows(tmp_path):
             ts.basket_ids(store, "a")
     with pytest.raises(ts.UsageError, match="overwrite"):
         ts.index(path, min_count=2, output=path)
+
+
+def test_the_bytes_of_a_store_serve_as_its_file_does():
+    content = ts.index([["tea", "jam"], ["tea"]], kind="baskets").to_bytes()
+    assert ts.read(content).item_counts() == {"tea": 2, "jam": 1}
+    with pytest.raises(ts.UsageError, match="where="):
+        ts.mine(content, where="day>1")

@@ -135,3 +135,41 @@ def test_findings_are_checked_afterwards_on_any_source(tmp_path):
     assert (gin.check_count, gin.check_expected) == (count, pytest.approx(count**2 / 400))
     with pytest.raises(ts.DataError, match="no baskets"):
         rules.check([])
+
+
+def test_a_share_is_kept_back_from_baskets_that_were_read():
+    baskets = shop(1)
+    data = ts.read(baskets)
+    for command in (ts.rules, ts.bundles, ts.dependence, ts.recommend):
+        assert list(command(data, check_share=0.25)) == list(command(baskets, check_share=0.25))
+    assert data.baskets == 400
+    assert ts.rules(ts.index(data, kind="baskets"), check_share="25%").checked["baskets"] == 100
+    index = ts.index(data, min_count=5)
+    for source, more in [(index, {}), (index, {"data": baskets})]:
+        with pytest.raises(ts.UsageError, match="check="):
+            ts.rules(source, check_share=0.25, **more)
+    with pytest.raises(ts.UsageError, match="already"):
+        ts.rules(ts.read(baskets, check_share=0.5), check_share=0.25)
+
+
+@pytest.mark.parametrize("command", [ts.mine, ts.index, ts.info, ts.sizes])
+def test_what_checks_nothing_keeps_nothing_back(command):
+    with pytest.raises(ts.UsageError, match="check_share= is for rules"):
+        command(shop(1), check_share=0.25)
+
+
+def test_a_dataset_with_other_bins_is_no_check_data():
+    def people(ages):
+        return pd.DataFrame({"age": ages, "group": ["old" if age > 60 else "young" for age in ages]})
+
+    early = ts.read(people(range(1, 81)), layout="table")
+    later = ts.read(people(range(41, 80)), layout="table")
+    for check in (
+        lambda other: ts.rules(early, check=other),
+        lambda other: ts.Recommender(early, check=other),
+        ts.rules(early).check,
+        ts.Recommender(early).check,
+    ):
+        with pytest.raises(ts.UsageError, match='"age" in other ranges'):
+            check(later)
+        check(ts.read(people(range(41, 80)), like=early))

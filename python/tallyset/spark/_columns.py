@@ -1,6 +1,5 @@
 """From users' columns to baskets, and the types of their items."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -8,7 +7,7 @@ import pyarrow as pa
 from pyspark.sql import Column, DataFrame, functions, types
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from tallyset import DataWarning, UsageError
+from tallyset._errors import UsageError, warn
 from tallyset.spark import _verbatim
 from tallyset.spark._tasks import Batches
 
@@ -123,8 +122,7 @@ def select_baskets(
         *(column.alias("weight") for column in weights),
     )
     if blank := rows.where(" OR ".join(f"{name} IS NULL" for name in ids)).count():
-        doubt = f"rows with a blank id ({', '.join(id)}) left out: {blank:,}"
-        warnings.warn(doubt, DataWarning, stacklevel=3)
+        warn(f"rows with a blank id ({', '.join(id)}) left out: {blank:,}")
     items = item_type.to_engine(functions.collect_list("item")).alias("items")
     lists = (functions.collect_set("weight").alias("weights") for _ in weights)
     grouped = rows.dropna(subset=list(ids)).groupBy(*key_names(len(by)), *ids).agg(items, *lists)
