@@ -107,7 +107,7 @@ struct Outcome {
 };
 
 class Command;
-class Run;
+class CommandRun;
 
 struct CommandEntry {
   std::string_view name;
@@ -146,7 +146,7 @@ class Call {
   Outcome run(Output& output, Context& context);
 
  private:
-  friend class Run;
+  friend class CommandRun;
 
   std::unique_ptr<Command> command_;
   Description description_;

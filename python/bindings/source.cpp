@@ -55,7 +55,9 @@ nb::list first_rows(const OpenedSource& opened, const nb::list& baskets) {
 OpenedSource with_data(const OpenedSource& index, const OpenedSource& data, const Job& job) {
   if (!data.read.data) throw UsageError("data= must be the baskets, not an index");
   if (data.read.kept_back) {
-    throw UsageError("the index has counted all the baskets, so none can be kept back; drop the index, or give other baskets with check=");
+    throw UsageError(
+        "the index has counted all the baskets, so none can be kept back; drop the index, or give "
+        "other baskets with check=");
   }
   return job.run([&](Context& context) {
     return OpenedSource{index.source->with_data(data.read.data, context), data.read};

@@ -52,7 +52,7 @@ class BundlesCommand final : public Command {
     check_bundle_options(options_);
   }
 
-  void run(Run& run) override {
+  void run(CommandRun& run) override {
     options_.top = list_.begin(run);
     Bundles result = find_bundles(run.source(), options_, run.context());
     run.end_phase("test");
@@ -60,7 +60,7 @@ class BundlesCommand final : public Command {
   }
 
  private:
-  void summarise(const Bundles& result, const Message& listed, Run& run) const {
+  void summarise(const Bundles& result, const Message& listed, CommandRun& run) const {
     run.fact("tested", result.tested);
     run.fact("linked", result.linked);
     run.fact("explained_by_size", result.explained_by_size);

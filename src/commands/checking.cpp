@@ -36,7 +36,7 @@ void Checking::declare(OptionTable& table) {
       .as(ValueType::kData);
 }
 
-const Source* Checking::source(Run& run) {
+const Source* Checking::source(CommandRun& run) {
   if (other_) return other_.get();
   if (path_ == "-" && std::ranges::count(input_.paths, "-") != 0) {
     throw UsageError("standard input cannot hold both the source and the check data");
@@ -68,7 +68,7 @@ const Source* Checking::source(Run& run) {
   return other_.get();
 }
 
-void Checking::begin(Run& run, bool by_entropy) {
+void Checking::begin(CommandRun& run, bool by_entropy) {
   if (const Source* const other = source(run)) {
     checker_.emplace(Findings{run.source().dictionary(), run.source().basket_count(), by_entropy},
                      *other, run.context());
@@ -79,7 +79,7 @@ void Checking::add_columns(Frame& findings) {
   if (checker_) checker_->add_columns(findings);
 }
 
-Message Checking::finish(Run& run) const {
+Message Checking::finish(CommandRun& run) const {
   if (!checker_) return {};
   const CheckTally& tally = checker_->tally();
   run.fact("checked", Fact::Group{{{"baskets", tally.baskets},

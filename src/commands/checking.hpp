@@ -25,15 +25,15 @@ class Checking {
   void declare(OptionTable& table);
 
   /// The other baskets, read on first use as the source was. Null when none were asked for.
-  const Source* source(Run& run);
+  const Source* source(CommandRun& run);
 
   /// Call it before the search, so that bad check data fails early.
-  void begin(Run& run, bool by_entropy = false);
+  void begin(CommandRun& run, bool by_entropy = false);
   /// Takes findings with all of their columns.
   void add_columns(Frame& findings);
   /// Records the facts "checked" and "check_summary", and gives the summary's end: "; on 600 other
   /// baskets, ...".
-  Message finish(Run& run) const;
+  Message finish(CommandRun& run) const;
 
  private:
   const SourceOptions& input_;

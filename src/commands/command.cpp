@@ -59,14 +59,14 @@ void Call::supply(std::string id, OpenedSource opened) {
 }
 
 Outcome Call::run(Output& output, Context& context) {
-  Run run(*this, output, context);
+  CommandRun run(*this, output, context);
   command_->run(run);
   const auto [sent, shown] = output.end_records();
   if (shown < sent) run.warn_of_screenful(shown, count_of(sent, "row"));
   return std::move(run.outcome());
 }
 
-Run::Run(Call& call, Output& output, Context& context)
+CommandRun::CommandRun(Call& call, Output& output, Context& context)
     : call_(call), output_(output), context_(context) {
   for (const Option& row : call.description_.options.rows()) {
     if (!row.given || (row.type != ValueType::kData && row.type != ValueType::kPath)) continue;
@@ -76,18 +76,18 @@ Run::Run(Call& call, Output& output, Context& context)
   }
 }
 
-bool Run::given(std::string_view id) const {
+bool CommandRun::given(std::string_view id) const {
   return call_.description_.options.given(id) || supplied(id) != nullptr;
 }
 
-const OpenedSource* Run::supplied(std::string_view id) const {
+const OpenedSource* CommandRun::supplied(std::string_view id) const {
   for (const auto& [name, opened] : call_.supplied_) {
     if (name == id) return &opened;
   }
   return nullptr;
 }
 
-const OpenedSource& Run::opened() {
+const OpenedSource& CommandRun::opened() {
   if (const OpenedSource* const source = supplied("source")) return *source;
   if (opened_) return *opened_;
   const SourceOptions& input = call_.command_->input;
@@ -100,8 +100,8 @@ const OpenedSource& Run::opened() {
       throw UsageError(compose("{@data} goes with an index, and this source is data; drop it"));
     }
     // The index has counted the baskets that would be kept back.
-    require_settings({.check_where = input.reading.check_where,
-                      .check_share = input.reading.check_share}, {});
+    require_settings(
+        {.check_where = input.reading.check_where, .check_share = input.reading.check_share}, {});
     opened.read = read_file(input.data, with_settings(input.reading, source.settings()));
     opened.source = source.with_data(opened.read.data, context_);
     outcome_.read += ", with its data";
@@ -112,37 +112,37 @@ const OpenedSource& Run::opened() {
   return opened_.emplace(std::move(opened));
 }
 
-ReadResult Run::read_file(const std::string& path, const ReadOptions& options) {
+ReadResult CommandRun::read_file(const std::string& path, const ReadOptions& options) {
   ReadResult read = read_files({&path, 1}, options, context_);
   note_warnings(read.report);
   return read;
 }
 
-void Run::note_warnings(const ReadReport& report) {
+void CommandRun::note_warnings(const ReadReport& report) {
   for (const Message& warning : report.warnings) warn("warning: " + warning);
 }
 
-void Run::warn_of_screenful(Count shown, std::string_view total) {
+void CommandRun::warn_of_screenful(Count shown, std::string_view total) {
   warn(compose(
       "showing the first {} of {}; {@output=FILE}, a pipe or {@format=table} gives them all", shown,
       total));
 }
 
-void Run::write_count(std::string digits) {
+void CommandRun::write_count(std::string digits) {
   output_.write(digits + "\n");
   fact("count", BigNumber{std::move(digits)});
 }
 
-void Run::fact(std::string name, Fact::Value value) {
+void CommandRun::fact(std::string name, Fact::Value value) {
   outcome_.facts.push_back({std::move(name), std::move(value)});
 }
 
-void Run::explain_empty_result(const Message& hint) {
+void CommandRun::explain_empty_result(const Message& hint) {
   this->hint(hint);
   fact("hint", hint);
 }
 
-Message Run::note_threshold(Count min_count, Count basket_count, bool chosen) {
+Message CommandRun::note_threshold(Count min_count, Count basket_count, bool chosen) {
   fact("min_count", min_count);
   fact("threshold_chosen", chosen);
   Message text = compose("min count {}", min_count);
@@ -154,11 +154,11 @@ Message Run::note_threshold(Count min_count, Count basket_count, bool chosen) {
                 : text;
 }
 
-void Run::end_phase(std::string name) {
+void CommandRun::end_phase(std::string name) {
   outcome_.stats.phases.push_back({std::move(name), phase_clock_.lap()});
 }
 
-void Run::add_stats(const SearchStats& stats) {
+void CommandRun::add_stats(const SearchStats& stats) {
   SearchStats& all = outcome_.stats;
   all.levels.insert(all.levels.end(), stats.levels.begin(), stats.levels.end());
   all.phases.insert(all.phases.end(), stats.phases.begin(), stats.phases.end());

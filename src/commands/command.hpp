@@ -37,7 +37,7 @@ class Command {
   [[nodiscard]] virtual bool may_replace(const std::string& /*path*/, Context& /*context*/) const {
     return false;
   }
-  virtual void run(Run& run) = 0;
+  virtual void run(CommandRun& run) = 0;
 
   SourceOptions input;
 
@@ -48,9 +48,9 @@ class Command {
 };
 
 /// A command at work: its source, its output, and what it has to say.
-class Run {
+class CommandRun {
  public:
-  Run(Call& call, Output& output, Context& context);
+  CommandRun(Call& call, Output& output, Context& context);
 
   [[nodiscard]] Context& context() { return context_; }
   [[nodiscard]] Output& output() { return output_; }

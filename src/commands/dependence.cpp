@@ -141,7 +141,7 @@ class DependenceCommand final : public Command {
     }
   }
 
-  void run(Run& run) override {
+  void run(CommandRun& run) override {
     const Source& source = run.source();
     if (options_.direction == Direction::kApart && source.data() != nullptr) options_.border = true;
     options_.top = list_.begin(run, options_.test == DependenceTest::kEntropy);
@@ -156,7 +156,7 @@ class DependenceCommand final : public Command {
   }
 
  private:
-  void summarise(const Dependences& result, const Message& listed, Run& run) const {
+  void summarise(const Dependences& result, const Message& listed, CommandRun& run) const {
     run.fact("test", Message(options_.test == DependenceTest::kChi2 ? "chi2" : "entropy"));
     run.fact("explained_by_size", result.explained_by_size);
     run.fact("tested", result.tested);

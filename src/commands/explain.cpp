@@ -31,7 +31,7 @@ class ExplainCommand final : public SetCommand {
                      "Only the rules that negate at most L items. Default: all.");
   }
 
-  void run(Run& run) override {
+  void run(CommandRun& run) override {
     const Dictionary& dictionary = run.source().dictionary();
     const Explanation explanation = explain(run.source(), labels, depth_, run.context());
     run.end_phase("count");

@@ -29,13 +29,13 @@ void FindingList::declare(OptionTable& table) {
   checking_.declare(table);
 }
 
-std::optional<std::size_t> FindingList::begin(Run& run, bool by_entropy) {
+std::optional<std::size_t> FindingList::begin(CommandRun& run, bool by_entropy) {
   if (by_value_) require_values(run.source());
   checking_.begin(run, by_entropy);
   return by_value_ ? std::nullopt : top_;
 }
 
-Message FindingList::write(Run& run, Frame findings, Count found,
+Message FindingList::write(CommandRun& run, Frame findings, Count found,
                            const std::function<Frame(Frame)>& for_people) {
   if (has_values(run.source())) Valuer(run.source(), run.context()).add_column(findings);
   if (by_value_) {

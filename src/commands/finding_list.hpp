@@ -24,10 +24,10 @@ class FindingList {
 
   /// Call it before the search, so that a request that the data cannot meet fails early. Gives the
   /// number of findings to ask the search for.
-  std::optional<std::size_t> begin(Run& run, bool by_entropy = false);
+  std::optional<std::size_t> begin(CommandRun& run, bool by_entropy = false);
 
   /// `found` is the number before `top`. Gives the end of the summary.
-  Message write(Run& run, Frame findings, Count found,
+  Message write(CommandRun& run, Frame findings, Count found,
                 const std::function<Frame(Frame)>& for_people);
 
  private:

@@ -75,7 +75,7 @@ class IndexCommand final : public Command {
     return stores_baskets_ && reading::is_store_file(path, context);
   }
 
-  void run(Run& run) override {
+  void run(CommandRun& run) override {
     const Source& source = run.source();
     Context& context = run.context();
     const auto index = stores_baskets_ ? store_baskets(source, options_.without, context)
@@ -100,7 +100,7 @@ class IndexCommand final : public Command {
   }
 
  private:
-  void add_hints(const IndexInfo& info, Run& run) const {
+  void add_hints(const IndexInfo& info, CommandRun& run) const {
     const Source& source = run.source();
     if (info.max_size > options_.max_size) {
       run.hint(

@@ -104,7 +104,7 @@ class InfoCommand final : public Command {
     description.options.add("top", "K", top_, "Show the K most frequent items. Default: 10.");
   }
 
-  void run(Run& run) override {
+  void run(CommandRun& run) override {
     const OpenedSource& opened = run.opened();
     const Source& source = *opened.source;
     const Dictionary& dictionary = source.dictionary();

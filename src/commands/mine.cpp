@@ -117,7 +117,7 @@ class MineCommand final : public Command {
     }
   }
 
-  void run(Run& run) override {
+  void run(CommandRun& run) override {
     const Source& source = run.source();
     if (by_value_) require_values(source);
     plan_ = plan_mining(source, options_, run.context());
@@ -134,7 +134,7 @@ class MineCommand final : public Command {
 
  private:
   /// These return the number of sets, in decimal.
-  std::string count(Run& run) {
+  std::string count(CommandRun& run) {
     SetCounts counts = count_sets(run.source(), plan_, run.context(),
                                   run.wants_stats() ? Detail::kBySize : Detail::kTotal);
     run.write_count(counts.total);
@@ -147,7 +147,7 @@ class MineCommand final : public Command {
     return counts.total;
   }
 
-  std::string list(Run& run) {
+  std::string list(CommandRun& run) {
     const Source& source = run.source();
     if (Sink* const lines = cells_ ? nullptr : run.output().sets(source, plan_.search)) {
       if (by_value_) {
@@ -178,7 +178,7 @@ class MineCommand final : public Command {
     replay(sets, positions, lines, context);
   }
 
-  Frame rank_by_value(Run& run) {
+  Frame rank_by_value(CommandRun& run) {
     const Source& source = run.source();
     Context& context = run.context();
     if (!resolve_threshold(options_.threshold, source)) {
@@ -210,7 +210,7 @@ class MineCommand final : public Command {
     return ranking.take();
   }
 
-  Count send_frames(Run& run) {
+  Count send_frames(CommandRun& run) {
     const Source& source = run.source();
     Context& context = run.context();
     Count sets = 0;

@@ -24,7 +24,7 @@ Frame screen_frame(std::span<const std::string_view> formulas, std::span<const A
 }
 
 void write_answers(std::span<const std::string_view> formulas, std::span<const Answer> answers,
-                   Run& run) {
+                   CommandRun& run) {
   const FrameSink out = run.records(/*whole=*/true);
   const auto make_frame = run.for_people() ? screen_frame : query_frame;
   for (std::size_t first = 0; first == 0 || first < formulas.size();
@@ -62,7 +62,7 @@ class QueryCommand final : public Command {
     }
   }
 
-  void run(Run& run) override {
+  void run(CommandRun& run) override {
     const bool has_file = run.given("file");
     if (formulas_.empty() && !has_file && !run.for_program()) {
       throw UsageError(

@@ -31,7 +31,7 @@ bool shows_columns(const Dictionary& lines, const Dictionary& known, const ReadO
 
 /// Reads the baskets as the source was read. Where the source has columns, the file may also be a
 /// plain list of baskets.
-ReadResult read_baskets(Run& run, const std::string& path, const ReadOptions& options) {
+ReadResult read_baskets(CommandRun& run, const std::string& path, const ReadOptions& options) {
   const OpenedSource& opened = run.opened();
   const Dictionary& known = opened.source->dictionary();
   ReadOptions alike = with_settings(options, opened.source->settings(), Reuse::kNewBaskets);
@@ -63,7 +63,7 @@ ReadResult read_baskets(Run& run, const std::string& path, const ReadOptions& op
   return read;
 }
 
-void warn_of_unknown(Run& run, const Dictionary& dictionary, ItemSpan unknown) {
+void warn_of_unknown(CommandRun& run, const Dictionary& dictionary, ItemSpan unknown) {
   if (unknown.empty()) return;
   std::vector<std::string> labels;
   for (const Item item : unknown) labels.push_back(quote(dictionary.label(item)));
@@ -90,7 +90,7 @@ void label_suggestions(Frame& frame, std::span<const IdColumn> ids) {
 }
 
 /// The summary's first part.
-Message note_model(Run& run, const Recommender& recommender) {
+Message note_model(CommandRun& run, const Recommender& recommender) {
   const RuleStats& stats = recommender.stats();
   const std::string rules = count_of(stats.found, "rule");
   if (!recommender.ranks_by_score()) return note_rule_search(run, stats) + "; " + rules;
@@ -137,7 +137,7 @@ class RecommendCommand final : public Command {
     input.reads_other_baskets = options.given("baskets");
   }
 
-  void run(Run& run) override {
+  void run(CommandRun& run) override {
     const Source* const other = checking_.source(run);
     const ReadResult given =
         run.given("baskets") ? read_baskets(run, baskets_, input.reading) : ReadResult();
@@ -163,7 +163,8 @@ class RecommendCommand final : public Command {
 
  private:
   /// Says how many got a suggestion.
-  std::string suggest(Run& run, const Recommender& recommender, const ReadResult& given) const {
+  std::string suggest(CommandRun& run, const Recommender& recommender,
+                      const ReadResult& given) const {
     const FrameSink out = [&, records = run.records()](Frame&& frame) {
       label_suggestions(frame, given.ids);
       records(std::move(frame));

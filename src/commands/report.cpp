@@ -48,7 +48,7 @@ class ReportCommand final : public Command {
 
   void check(const OptionTable& /*options*/) override { check_threshold(options_.threshold); }
 
-  void run(Run& run) override {
+  void run(CommandRun& run) override {
     const OpenedSource& opened = run.opened();
     const Spelling& spelling = run.output().spelling();
     if (options_.title.empty()) options_.title = title_of(input.paths);

@@ -50,7 +50,7 @@ void add_rule_options(OptionTable& table, RuleOptions& options, bool* by_value) 
   };
 }
 
-Message note_rule_search(Run& run, const RuleStats& stats) {
+Message note_rule_search(CommandRun& run, const RuleStats& stats) {
   run.add_stats({.phases = stats.phases});
   run.add_stats_text(count_of(stats.found, "rule") + " drawn from " + count_of(stats.sets, "set") +
                      "\n");

@@ -10,6 +10,6 @@ namespace tallyset {
 void add_rule_options(OptionTable& table, RuleOptions& options, bool* by_value = nullptr);
 
 /// Records the facts and figures of a search for rules, and returns the summary's first part.
-Message note_rule_search(Run& run, const RuleStats& stats);
+Message note_rule_search(CommandRun& run, const RuleStats& stats);
 
 }  // namespace tallyset

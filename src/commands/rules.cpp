@@ -35,7 +35,7 @@ std::string describe_rules(const RuleStats& stats, bool by_value, bool for_each_
   return text;
 }
 
-void add_hints(Run& run, const RuleStats& stats) {
+void add_hints(CommandRun& run, const RuleStats& stats) {
   if (stats.dropped_confidence_floor && stats.found > 0) {
     run.hint(compose(
         "no rule that beats chance is right half of the time, so these have no {@min-confidence}"));
@@ -158,7 +158,7 @@ class RulesCommand final : public Command {
 
   void check(const OptionTable& /*options*/) override { check_threshold(options_.threshold); }
 
-  void run(Run& run) override {
+  void run(CommandRun& run) override {
     checking_.begin(run);
     const FrameSink records =
         count_ ? [](Frame&& /*rules*/) {} : run.records(options_.top.has_value());

@@ -37,7 +37,7 @@ Frame frame_of(Part part, const Sizes& sizes, const Spelling& spelling) {
   return part == Part::kLevels ? levels_frame(sizes) : chances_frame(sizes);
 }
 
-void write_part(Part part, const Sizes& sizes, Run& run) {
+void write_part(Part part, const Sizes& sizes, CommandRun& run) {
   Frame frame = frame_of(part, sizes, run.output().spelling());
   if (run.for_people()) {
     std::erase_if(frame.columns, [](const Column& column) { return column.name == "by_size"; });
@@ -48,7 +48,7 @@ void write_part(Part part, const Sizes& sizes, Run& run) {
 }
 
 /// As in the paper, a line for each depth and a column for each size.
-void write_triangle_text(std::size_t size, Run& run) {
+void write_triangle_text(std::size_t size, CommandRun& run) {
   std::vector<TableRow> rows = {{"l \\ k"}};
   const auto add_column = [&](std::size_t items, std::span<const std::string> cells) {
     // A depth beyond the size adds no cells, so the new line repeats the one above.
@@ -61,7 +61,7 @@ void write_triangle_text(std::size_t size, Run& run) {
   run.output().write(table_text(rows, std::vector(size + 2, Align::kRight)));
 }
 
-void write_triangle_records(std::size_t size, Run& run) {
+void write_triangle_records(std::size_t size, CommandRun& run) {
   const FrameSink out = run.output().records(Dictionary(), /*whole=*/true);
   const auto send = [&](std::size_t items, std::span<const std::string> cells) {
     Buffer<Count> depths(cells.size());
@@ -102,7 +102,7 @@ class SizesCommand final : public Command {
     table.add("triangle", "K", triangle_, "Give d_l(k) for k up to K instead, exactly.");
   }
 
-  void run(Run& run) override {
+  void run(CommandRun& run) override {
     if (triangle_) return write_triangle(run);
     const std::vector<Part> parts = choose_parts(run);
     const Source* const source = run.given("source") ? &run.source() : nullptr;
@@ -125,7 +125,7 @@ class SizesCommand final : public Command {
   }
 
  private:
-  void write_triangle(Run& run) {
+  void write_triangle(CommandRun& run) {
     for (const char* id :
          {"source", "rows", "min-count", "min-support", "depth", "independent", "show"}) {
       if (!run.given(id)) continue;
@@ -136,7 +136,7 @@ class SizesCommand final : public Command {
   }
 
   /// The parts to write. Sets the options so that nothing else is searched for.
-  std::vector<Part> choose_parts(const Run& run) {
+  std::vector<Part> choose_parts(const CommandRun& run) {
     const bool has_source = run.given("source");
     const bool searches = has_source && !options_.bounds_only;
     if ((shown_ == Part::kRepresentations || shown_ == Part::kLevels) && !searches) {

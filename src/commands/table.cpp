@@ -44,7 +44,7 @@ class TableCommand final : public SetCommand {
     add_operands(description);
   }
 
-  void run(Run& run) override {
+  void run(CommandRun& run) override {
     const ContingencyTable table = contingency_table(run.source(), labels, run.context());
     run.end_phase("count");
     if (run.for_people()) {

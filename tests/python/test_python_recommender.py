@@ -160,7 +160,9 @@ def test_what_checks_nothing_keeps_nothing_back(command):
 
 def test_a_dataset_with_other_bins_is_no_check_data():
     def people(ages):
-        return pd.DataFrame({"age": ages, "group": ["old" if age > 60 else "young" for age in ages]})
+        return pd.DataFrame(
+            {"age": ages, "group": ["old" if age > 60 else "young" for age in ages]}
+        )
 
     early = ts.read(people(range(1, 81)), layout="table")
     later = ts.read(people(range(41, 80)), layout="table")
