@@ -95,6 +95,10 @@ const OpenedSource& CommandRun::opened() {
   outcome_.read = describe_source(opened);
   note_warnings(opened.read.report);
   const Source& source = *opened.source;
+  // Data that is read as an index was takes the index's lookup, which no option then names.
+  for (const auto& [name, value] : source.settings()) {
+    if (name == "lookup") output_.protect(value);
+  }
   if (!input.data.empty()) {
     if (source.index_info() == nullptr) {
       throw UsageError(compose("{@data} goes with an index, and this source is data; drop it"));

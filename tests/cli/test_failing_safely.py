@@ -214,3 +214,12 @@ def test_a_search_whose_tables_do_not_fit_goes_on_without_them(tallyset):
     lean = tallyset(*job, "--memory-limit", "36M")
     assert len(lean.lines) == 65535
     assert lean.raw == tallyset(*job).raw
+
+
+def test_the_lookup_of_a_store_is_not_overwritten(tallyset):
+    data = tallyset.write("orders.csv", "order,item\n1,tea\n1,jam\n")
+    lookup = tallyset.write("products.csv", "item,kind\ntea,drink\njam,food\n")
+    reading = ["--id", "order", "--item", "item", "--lookup", lookup, "--tag", "kind"]
+    tallyset("index", data, *reading, "--kind", "baskets", "-o", "all.tally")
+    assert "also an input" in tallyset("mine", "all.tally", data, "-o", lookup, status=2).err
+    assert lookup.read_text().startswith("item,kind")

@@ -104,3 +104,10 @@ def test_an_index_with_its_data_gives_the_values_of_the_data(tallyset):
     expected = listed(tallyset, data, *request)
     assert len(expected) == 9
     assert listed(tallyset, "orders.tally", "--data", data, *request) == expected
+
+
+@pytest.mark.parametrize("command", ["mine", "rules", "bundles", "dependence"])
+def test_no_baskets_are_ranked_by_value(tallyset, command):
+    data = tallyset.write("orders.csv", "order,item,price\n1,tea,2\n1,jam,3\n")
+    reading = ["--id", "order", "--item", "item", "--value", "price", "--where", "price>9"]
+    assert tallyset.records(command, data, *reading, "--by", "value") == []

@@ -194,7 +194,8 @@ void ValueRanking::add(const Frame& findings) {
 }
 
 Frame ValueRanking::take() {
-  if (!held_.columns.empty()) sort_and_cut();
+  // Data without items has no values, so its findings lack the column.
+  if (held_.size() != 0) sort_and_cut();
   return std::exchange(held_, {});
 }
 
