@@ -1,5 +1,6 @@
-"""The index: its size, the time of formulas, and regenerating the frequent sets."""
+"""The index: its size, the basket store, the time of formulas, and regenerating the frequent sets."""
 
+import lzma
 import subprocess
 from pathlib import Path
 
@@ -30,6 +31,7 @@ ROUND_TRIPS = [("chess", 2000), ("mushroom", 800), ("retail", 100)]
 
 def run(bench: Bench) -> None:
     _sizes(bench)
+    _stores(bench)
     _formulas(bench)
     _long_conjunction(bench)
     _regeneration(bench)
@@ -57,6 +59,31 @@ def _sizes(bench: Bench) -> None:
         size = path.stat().st_size
         row = {"sets": sets, "bytes": size, "bytes a set": size / sets}
         table.add({"case": name, **row, "build s": bench.seconds(built)})
+
+
+def _stores(bench: Bench) -> None:
+    table = bench.table(
+        "The basket store", "Opening is a whole process that reads the file and does no more."
+    )
+    paths = {job.path for _, job, _ in cases(bench, "ndi")}
+    for data in sorted(paths):
+        store = bench.scratch / "store.tally"
+        built = bench.time_tallyset("index", data, "--kind", "baskets", "-o", store)
+        opened, read = (
+            bench.seconds(bench.time_tallyset("sizes", path, "--bounds-only", "-c", 1))
+            for path in (store, data)
+        )
+        size = store.stat().st_size
+        table.add(
+            {
+                "case": data.stem,
+                "bytes": size,
+                "of xz": size / len(lzma.compress(data.read_bytes())),
+                "build s": bench.seconds(built),
+                "open, ms": 1e3 * opened,
+                "read the text, ms": 1e3 * read,
+            }
+        )
 
 
 def _formulas(bench: Bench) -> None:

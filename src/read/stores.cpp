@@ -20,7 +20,7 @@ namespace {
 
 using Setting = ReadSettings::value_type;
 
-constexpr std::string_view kStoreFormat = "basket store";
+constexpr std::string_view kStoreFormat = "stored";
 
 bool is_bins(const Setting& setting) { return setting.first.starts_with("bins of "); }
 

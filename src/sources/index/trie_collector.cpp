@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <functional>
+#include <limits>
 #include <numeric>
+#include <span>
+#include <utility>
 
 namespace tallyset {
 
@@ -86,25 +89,55 @@ PrefixTree::Node TrieCollector::node_of(ItemSpan items) {
 }
 
 void TrieCollector::add(ItemSpan items, Count count, Role role) {
+  const PrefixTree::Node prefix = node_of(items.first(items.size() - 1));
   if (role == Role::kDerivable) {
-    const PrefixTree::Node parent = node_of(items.first(items.size() - 1));
-    hints_[parent] |= kHintMark;
+    hints_[prefix] |= kHintMark;
     return;
   }
-  const PrefixTree::Node node = node_of(items);
-  if (counts_.size() > most_sets_) throw TooManySets();
-  counts_[node] = count;
-  if (role == Role::kNotFree) hints_[node] |= kHintRuleWanted;
-  if (head_->info.kind == Kind::kClosed) hints_[node] = kHintMark;
+  const std::uint64_t hint = head_->info.kind == Kind::kClosed ? kHintMark
+                             : role == Role::kNotFree          ? kHintRuleWanted
+                                                               : 0;
+  if (items.size() == 1) {
+    hints_[items[0] + 1] |= hint;
+  } else {
+    if (leaves_.size() == leaves_.capacity()) make_room();
+    if (leaves_.size() == most_sets_) throw TooManySets();
+    leaves_.push_back({prefix, items.back(), count, hint});
+  }
   if (sets_by_size_.size() <= items.size()) sets_by_size_.resize(items.size() + 1);
   ++sets_by_size_[items.size()];
 }
 
+void TrieCollector::make_room() {
+  if (leaves_.size() + tree_.size() >= std::size_t{1} << 31U) {
+    throw LimitError("an index holds at most 2^31 sets; raise the threshold");
+  }
+  const std::size_t capacity = std::min(2 * leaves_.size() + 1, std::size_t{1} << 31U);
+  context_->require_memory(capacity * sizeof(Leaf), "the sets of the index");
+  leaves_.reserve(capacity);
+}
+
+// A search lists siblings by falling item, so filling each group from its end mostly sorts it too.
+Buffer<std::uint32_t> TrieCollector::group_leaves() {
+  Buffer<std::uint32_t> starts(tree_.size() + 1, 0);
+  for (const Leaf& leaf : leaves_) ++starts[leaf.prefix];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  Buffer<Leaf> grouped(leaves_.size());
+  for (const Leaf& leaf : leaves_) {
+    grouped[--starts[leaf.prefix]] = leaf;
+    counts_[leaf.prefix] = std::max<Count>(counts_[leaf.prefix], leaf.count);
+  }
+  leaves_ = std::move(grouped);
+  return starts;
+}
+
 std::vector<PlainLevel> TrieCollector::take_levels() {
   constexpr std::size_t kBytesPerNode = 48;
+  constexpr PrefixTree::Node kNoNode = std::numeric_limits<PrefixTree::Node>::max();
   tree_.stop_growing();
   const std::size_t nodes = tree_.size();
-  context_->require_memory(nodes * kBytesPerNode, "the sets of the index");
+  context_->require_memory((nodes + leaves_.size()) * kBytesPerNode, "the sets of the index");
+  const Buffer<std::uint32_t> leaf_starts = group_leaves();
 
   // Groups the nodes by parent, each with its item in the high half for sorting. On the way, the
   // start of a closed set takes the highest count below it.
@@ -118,27 +151,50 @@ std::vector<PlainLevel> TrieCollector::take_levels() {
     counts_[parent] = std::max(counts_[parent], counts_[node]);
   }
 
-  std::vector<PlainLevel> levels;
-  Buffer<std::uint64_t> current{PrefixTree::kRoot};
-  while (!current.empty() || levels.size() < 2) {
+  std::vector<PlainLevel> levels{{{0}, {0}, {counts_[0]}, {hints_[0]}}};
+  Buffer<PrefixTree::Node> current{PrefixTree::kRoot};
+  while (!current.empty()) {
     context_->checkpoint();
-    PlainLevel& level = levels.emplace_back();
-    level.items.resize(current.size());
-    level.counts.resize(current.size());
-    level.hints.resize(current.size());
-    level.first_children.resize(current.size() + 1, 0);
-    Buffer<std::uint64_t> next;
-    for (std::size_t index = 0; index < current.size(); ++index) {
-      const auto node = static_cast<std::uint32_t>(current[index]);
-      level.items[index] = static_cast<Item>(current[index] >> 32U);
-      level.counts[index] = counts_[node];
-      level.hints[index] = hints_[node];
-      const auto own = next.insert(next.end(), children.begin() + starts[node],
-                                   children.begin() + starts[node + 1]);
-      std::sort(own, next.end());
-      level.first_children[index + 1] = static_cast<std::uint32_t>(next.size());
+    PlainLevel next{.first_children = {0}};
+    Buffer<PrefixTree::Node> next_nodes;
+    const std::size_t expected = levels.size() < sets_by_size_.size() ? sets_by_size_[levels.size()] : 0;
+    next.items.reserve(expected);
+    next.counts.reserve(expected);
+    next.hints.reserve(expected);
+    next_nodes.reserve(expected);
+    const auto append = [&](Item item, Count count, std::uint64_t hint, PrefixTree::Node node) {
+      next.items.push_back(item);
+      next.counts.push_back(count);
+      next.hints.push_back(hint);
+      next_nodes.push_back(node);
+    };
+    const auto append_children = [&](PrefixTree::Node parent) {
+      const std::span inner(children.data() + starts[parent], children.data() + starts[parent + 1]);
+      const std::span leaves(leaves_.data() + leaf_starts[parent], leaves_.data() + leaf_starts[parent + 1]);
+      std::ranges::sort(inner);
+      if (!std::ranges::is_sorted(leaves, {}, &Leaf::item)) std::ranges::sort(leaves, {}, &Leaf::item);
+      auto leaf = leaves.begin();
+      for (const std::uint64_t child : inner) {
+        const auto item = static_cast<Item>(child >> 32U);
+        const auto node = static_cast<PrefixTree::Node>(child);
+        for (; leaf != leaves.end() && leaf->item < item; ++leaf) append(leaf->item, leaf->count, leaf->hint, kNoNode);
+        if (leaf != leaves.end() && leaf->item == item) {
+          append(item, leaf->count, leaf->hint | hints_[node], node);
+          ++leaf;
+        } else {
+          append(item, counts_[node], hints_[node], node);
+        }
+      }
+      for (; leaf != leaves.end(); ++leaf) append(leaf->item, leaf->count, leaf->hint, kNoNode);
+    };
+    Buffer<std::uint32_t>& first_children = levels.back().first_children;
+    first_children.reserve(current.size() + 1);
+    for (const PrefixTree::Node node : current) {
+      if (node != kNoNode) append_children(node);
+      first_children.push_back(static_cast<std::uint32_t>(next.items.size()));
     }
-    current = std::move(next);
+    if (!next_nodes.empty() || levels.size() == 1) levels.push_back(std::move(next));
+    current = std::move(next_nodes);
   }
   return levels;
 }

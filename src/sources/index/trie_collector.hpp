@@ -15,6 +15,9 @@ namespace tallyset {
 inline constexpr std::uint64_t kHintRuleWanted = 2;
 
 /// Gathers the sets of a search, in whatever order they come, into the levels of a trie.
+///
+/// Most sets start no longer one, so a set is only appended to a list, under the node of its prefix.
+/// The prefixes alone go into a tree, and the two are merged at the end.
 class TrieCollector final : public Sink {
  public:
   /// Ends a search that has found more than `most_sets`.
@@ -35,6 +38,18 @@ class TrieCollector final : public Sink {
 
   enum class Role : std::uint8_t { kFree, kNotFree, kDerivable };
 
+  /// A set of two or more items.
+  struct Leaf {
+    PrefixTree::Node prefix;
+    Item item;
+    std::uint64_t count : kMaxFieldBits;
+    std::uint64_t hint : 64 - kMaxFieldBits;
+  };
+
+  void make_room();
+  /// Orders `leaves_` by prefix, and returns where those of each prefix start.
+  Buffer<std::uint32_t> group_leaves();
+
   [[nodiscard]] Role role_of(Count count, const Interval* bounds) const;
   /// `items` fall.
   void add(ItemSpan items, Count count, Role role);
@@ -45,9 +60,11 @@ class TrieCollector final : public Sink {
   std::size_t most_sets_;
   Context* context_;
   PrefixTree tree_;
+  Buffer<Leaf> leaves_;
+  /// For the nodes of the tree.
   Buffer<Count> counts_;
   Buffer<std::uint8_t> hints_;
-  /// The nodes of the prefixes of the last set, from its first item on.
+  /// The nodes along the last prefix, from its first item on.
   std::vector<PrefixTree::Node> path_;
   std::vector<Count> sets_by_size_;
 };
