@@ -43,6 +43,7 @@ class Job final : public Output {
   Shown end_records() override;
   void write(std::string_view bytes) override { file_.write(bytes); }
   void protect(const std::string& path) override { file_.refuse_input(path); }
+  void expect_no_change() override { file_.expect_no_change(); }
 
  private:
   ContextOptions context_options();

@@ -1,4 +1,4 @@
-"""The index: its size, the basket store, the time of formulas, and regenerating the frequent sets."""
+"""The index: its size, the basket store, the time of formulas, and regenerating sets."""
 
 import lzma
 import subprocess

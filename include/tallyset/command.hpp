@@ -88,6 +88,8 @@ class Output {
   virtual void write(std::string_view /*bytes*/) {}
   /// Throws UsageError if the result would replace `path`, which the command reads.
   virtual void protect(const std::string& /*path*/) {}
+  /// Says that the result may add to the file it replaces, which must then not change meanwhile.
+  virtual void expect_no_change() {}
 };
 
 /// What a command says beside its records.

@@ -57,8 +57,10 @@ class Index : public Source {
   void save(const std::string& path, Context& context) const;
 };
 
-/// Writes a temporary file and renames it, so a failure leaves what was at `path` intact.
-void save_index(const IndexInfo& index, const std::string& path, Context& context);
+/// Writes a temporary file and renames it, so a failure leaves what was at `path` intact. With the
+/// `stamp` that the old file had before it was read, a change to it since then is a DataError.
+void save_index(const IndexInfo& index, const std::string& path, Context& context,
+                std::string_view stamp = {});
 
 /// Mines `source` and stores the result. Kind::kFree without a border takes the frequent one.
 /// Kind::kClosed keeps sets of every size, since a small set may take its count from a large one.

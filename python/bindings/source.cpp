@@ -12,6 +12,7 @@
 #include "job.hpp"
 #include "labels.hpp"
 #include "read/parts.hpp"
+#include "platform/output_file.hpp"
 #include "read/stores.hpp"
 #include "records.hpp"
 #include "tallyset/error.hpp"
@@ -136,14 +137,17 @@ void bind_source(nb::module_& module) {
              const std::string_view bytes = self.source->index_info()->bytes;
              return nb::bytes(bytes.data(), bytes.size());
            })
-      .def("save", [](const OpenedSource& self, const nb::bytes& path, const Job& job) {
-        job.run([&, to = string_of(path)](Context& context) {
-          save_index(*self.source->index_info(), to, context);
+      .def("save", [](const OpenedSource& self, const nb::bytes& path, const nb::bytes& stamp,
+                      const Job& job) {
+        job.run([&, to = string_of(path), old = string_of(stamp)](Context& context) {
+          save_index(*self.source->index_info(), to, context, old);
         });
       });
-  module.def("is_store_file", [](const nb::bytes& path, const Job& job) {
-    return job.run(
-        [at = string_of(path)](Context& context) { return reading::is_store_file(at, context); });
+  module.def("store_stamp", [](const nb::bytes& path, const Job& job) {
+    const std::string stamp = job.run([at = string_of(path)](Context& context) {
+      return reading::is_store_file(at, context) ? file_stamp(at) : "";
+    });
+    return nb::bytes(stamp.data(), stamp.size());
   });
   module.def("open_index", [](const nb::bytes& path, const Job& job) {
     return reading::opened_index(

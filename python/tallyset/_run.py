@@ -116,16 +116,20 @@ def dependence(arguments: Arguments) -> Any:
 
 
 def index(arguments: Arguments) -> Index:
+    # A store may replace a store that this call reads, unless that changes meanwhile.
+    output, path, stamp = arguments["output"], b"", b""
+    if output and arguments["kind"] == "baskets" and not isinstance(arguments["source"], Source):
+        path = os.fsencode(os.path.expanduser(output))
+        with Job({}) as job:
+            stamp = b"" if b"\0" in path else _core.store_stamp(path, job)
     outcome = _run("index", arguments)
     assert outcome.built is not None
-    paths = outcome.context["_source"]._paths
-    if outcome.built.has_data():
-        # A store may replace a store that it was made from, which is how one grows.
+    built = Index(Opened(outcome.built, None, outcome.context["_source"]._paths))
+    if stamp:
         with Job({}) as job:
-            paths = [path for path in paths if not _core.is_store_file(os.fsencode(path), job)]
-    built = Index(Opened(outcome.built, None, paths))
-    if arguments["output"] is not None:
-        built.save(arguments["output"])
+            outcome.built.save(path, stamp, job)
+    elif output is not None:
+        built.save(output)
     return built
 
 

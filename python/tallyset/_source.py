@@ -121,7 +121,7 @@ class Index(Source):
     def save(self, path: FilePath) -> None:
         """Writes the file. A failure leaves what was at `path` intact."""
         with Job({}) as job:
-            self._native.save(self._output_path(path), job)
+            self._native.save(self._output_path(path), b"", job)
 
     def to_bytes(self) -> bytes:
         """The content of the file."""

@@ -71,7 +71,11 @@ CommandRun::CommandRun(Call& call, Output& output, Context& context)
   for (const Option& row : call.description_.options.rows()) {
     if (!row.given || (row.type != ValueType::kData && row.type != ValueType::kPath)) continue;
     for (const std::string& path : row.held()) {
-      if (row.id != "source" || !call.command_->may_replace(path, context)) output.protect(path);
+      if (row.id == "source" && call.command_->may_replace(path, context)) {
+        output.expect_no_change();
+      } else {
+        output.protect(path);
+      }
     }
   }
 }

@@ -63,6 +63,9 @@ void widen_pipe(int descriptor);
 void sync(int descriptor);
 /// In one step, so that `target` is always either the old file or the new.
 void replace(const std::string& target, const std::string& name);
+/// Takes a lock that all who replace `target` can share, and gives a descriptor whose closing frees
+/// it. Gives nothing if another holds it, or if the file system has no locks. It does not throw.
+std::optional<int> try_lock_beside(const std::string& target);
 /// Safe in a signal handler, and on a file that is still open.
 void remove(const char* name) noexcept;
 

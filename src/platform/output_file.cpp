@@ -1,11 +1,14 @@
 #include "platform/output_file.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <chrono>
 #include <cstdint>
 #include <system_error>
+#include <thread>
 
+#include "platform/input_file.hpp"
 #include "platform/process.hpp"
 
 namespace tallyset {
@@ -145,9 +148,47 @@ void OutputFile::commit() {
     if (std::exchange(owns_descriptor_, false)) {
       file_calls::close_written(std::exchange(descriptor_, -1));
     }
-    if (temporary_) file_calls::replace(target_, temporary_->name());
+    if (temporary_ && stamp_) {
+      replace_if_unchanged();
+    } else if (temporary_) {
+      file_calls::replace(target_, temporary_->name());
+    }
   });
   temporary_.reset();
+}
+
+void OutputFile::expect_no_change() {
+  if (temporary_ && !stamp_) stamp_ = file_stamp(target_);
+}
+
+// The lock makes the check and the renaming one step. Writers hold it for an instant, so after a
+// second it is someone else's, or there are no locks here, and the check has to do alone.
+void OutputFile::replace_if_unchanged() {
+  constexpr int kAttempts = 200;
+  constexpr std::chrono::milliseconds kPause{5};
+  std::optional<int> lock = file_calls::try_lock_beside(target_);
+  for (int tried = 1; !lock && tried < kAttempts; ++tried) {
+    std::this_thread::sleep_for(kPause);
+    lock = file_calls::try_lock_beside(target_);
+  }
+  const auto unlock = [](const int* held) { file_calls::close(*held); };
+  const std::unique_ptr<const int, decltype(unlock)> held(lock ? &*lock : nullptr, unlock);
+  if (file_stamp(target_) != stamp_) {
+    throw DataError(
+        name_ +
+        " was changed by another program meanwhile, so nothing was added to it; run this again");
+  }
+  file_calls::replace(target_, temporary_->name());
+}
+
+std::string file_stamp(const std::string& path) {
+  constexpr std::uint64_t kLastBytes = 16;
+  if (!is_regular_file(path)) return {};
+  const InputFile file(path, path);
+  const std::uint64_t size = file.size().value_or(0);
+  std::string last(std::min(size, kLastBytes), '\0');
+  if (!last.empty()) file.read_at(size - last.size(), last);
+  return last + std::to_string(size);
 }
 
 void remove_unfinished_files() noexcept {

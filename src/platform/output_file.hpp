@@ -34,6 +34,12 @@ class OutputFile {
   /// Throws UsageError if committing would overwrite `input`, a path or "-" for standard input.
   void refuse_input(const std::string& input) const;
 
+  /// For a result that adds to the file it replaces. `commit` then fails unless the file still has
+  /// `stamp`, so that of two writers at once the later one cannot undo the other's work.
+  void expect_stamp(std::string stamp) { stamp_ = std::move(stamp); }
+  /// The same with the stamp that the file has now.
+  void expect_no_change();
+
   /// Unbuffered: pass large pieces. Calls come one at a time.
   void write(std::string_view bytes);
   /// Waits until what was written is on the disk, for a file that must survive a power cut.
@@ -49,6 +55,7 @@ class OutputFile {
   class Temporary;
 
   void open_path(const std::string& path);
+  void replace_if_unchanged();
   /// Runs a system call, and words its failure for the user.
   template <typename Call>
   void attempt(const Call& call) const;
@@ -62,10 +69,15 @@ class OutputFile {
   /// The regular file that is written or replaced, if there is one yet.
   std::optional<file_calls::Identity> identity_;
   std::string target_;
+  std::optional<std::string> stamp_;
   std::unique_ptr<Temporary> temporary_;
   std::atomic<bool> writing_{false};
   std::function<void()> before_first_write_;
 };
+
+/// The size and the last bytes of a regular file, which tell apart files that end with a checksum.
+/// Empty for any other path.
+std::string file_stamp(const std::string& path);
 
 /// Removes the temporary files of all uncommitted OutputFiles, for a signal handler that then ends
 /// the process.

@@ -153,5 +153,5 @@ def test_limits_are_refused_and_what_is_below_them_works(tallyset, index):
     assert "limit of 256" in ask("(" * 257 + "a" + ")" * 257, 3).err
     assert "limit of 256" in ask("(" * 1_000_000, 3).err
     assert ask("!" * 100_001 + "a", 0).lines[1].endswith(",1,1,1.0")
-    assert ask("a|" * (2**19 - 1) + "b", 0).lines[1].endswith(",4,4")
+    assert ask("a|" * (2**19 - 1) + "b", 0).lines[1].endswith(",4,4,4.0")
     assert "limit is 1048576" in ask("a|" * 2**19 + "b", 3).err

@@ -2,6 +2,7 @@
 
 import gzip
 import itertools
+import os
 import random
 import subprocess
 import time
@@ -23,6 +24,15 @@ def test_a_released_store_gives_what_its_data_gives(tallyset):
     options = ("--kind", "frequent", "-c", 1, "--min-size", 0)
     stored = tallyset.sets(ROOT / "tests/indexes/v2/baskets.tally", *options)
     assert stored == tallyset.sets(ROOT / "tests/indexes/baskets.jsonl", *options)
+
+
+def test_released_files_keep_their_names_tags_and_weights(tallyset):
+    folder = ROOT / "tests/indexes"
+    reading = (*LONG, "--name", "name", "--weight", "times", "--tag", "land")
+    for name in ("named", "named-baskets"):
+        for command in (["mine", "--sort"], ["dependence", "--correction", "none"]):
+            stored = tallyset(*command, folder / f"v2/{name}.tally", "-c", 25)
+            assert stored.out == tallyset(*command, folder / "named.csv", *reading, "-c", 25).out
 
 
 @pytest.mark.parametrize(
@@ -197,6 +207,56 @@ def test_an_interrupted_append_leaves_a_whole_store(tallyset):
             time.sleep(seconds * step / 10)
             process.kill()
         assert path.read_bytes() in (old, new)
+
+
+def test_of_appends_at_once_each_either_counts_or_fails(tallyset):
+    old = store(tallyset, SHOP)
+    arguments = [
+        tallyset.path,
+        "index",
+        "s.tally",
+        SHOP,
+        "--kind",
+        "baskets",
+        "-o",
+        "s.tally",
+        "-q",
+    ]
+    for _ in range(5):
+        tallyset.write("s.tally", old)
+        processes = [
+            subprocess.Popen(arguments, cwd=tallyset.folder, stderr=subprocess.PIPE)
+            for _ in range(6)
+        ]
+        errors = [process.communicate()[1] for process in processes]
+        assert [process.returncode for process in processes] == [
+            int(b"run this again" in e) for e in errors
+        ]
+        assert tallyset.records("info", "s.tally")[0]["baskets"] == 3000 * (1 + errors.count(b""))
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="it needs a named pipe")
+def test_an_append_fails_if_another_finished_first(tallyset):
+    store(tallyset, SHOP)
+    os.mkfifo(tallyset.folder / "slow.jsonl")
+    arguments = [
+        tallyset.path,
+        "index",
+        "s.tally",
+        "slow.jsonl",
+        "--kind",
+        "baskets",
+        "-o",
+        "s.tally",
+    ]
+    with subprocess.Popen(arguments, cwd=tallyset.folder, stderr=subprocess.PIPE) as slow:
+        # The pipe opens once the store has been read.
+        with (tallyset.folder / "slow.jsonl").open("w", encoding="utf-8") as pipe:
+            first = store(tallyset, "s.tally", SHOP)
+            pipe.write('["gin"]\n')
+        assert b"s.tally was changed" in slow.communicate()[1]
+    assert slow.returncode == 1
+    assert (tallyset.folder / "s.tally").read_bytes() == first
 
 
 def test_the_summary_says_when_the_baskets_would_be_smaller(tallyset):

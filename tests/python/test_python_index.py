@@ -126,3 +126,16 @@ def test_the_bytes_of_a_store_serve_as_its_file_does():
     assert ts.read(content).item_counts() == {"tea": 2, "jam": 1}
     with pytest.raises(ts.UsageError, match="where="):
         ts.mine(content, where="day>1")
+
+
+def test_a_store_that_changed_meanwhile_is_not_replaced(tmp_path):
+    path = tmp_path / "all.tally"
+    ts.index(WORKED[:2], kind="baskets", output=path)
+
+    def baskets():
+        ts.index(WORKED[:3], kind="baskets", output=path)
+        yield from WORKED
+
+    with pytest.raises(ts.DataError, match="was changed"):
+        ts.index(baskets(), kind="baskets", output=path)
+    assert ts.open(path).baskets == 3

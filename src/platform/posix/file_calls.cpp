@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -172,6 +173,14 @@ void sync(int descriptor) {
   if (fcntl(descriptor, F_FULLFSYNC) == 0) return;
 #endif
   if (fsync(descriptor) != 0 && errno != EINVAL) fail();
+}
+
+std::optional<int> try_lock_beside(const std::string& target) {
+  const int folder = open((folder_of(target) + ".").c_str(), O_RDONLY | O_CLOEXEC);
+  if (folder < 0) return std::nullopt;
+  if (flock(folder, LOCK_EX | LOCK_NB) == 0) return folder;
+  ::close(folder);
+  return std::nullopt;
 }
 
 void replace(const std::string& target, const std::string& name) {

@@ -221,6 +221,15 @@ void sync(int descriptor) {
   if (FlushFileBuffers(handle_of(descriptor)) == 0) fail();
 }
 
+// A file that nobody else may open, and that goes when its process does.
+std::optional<int> try_lock_beside(const std::string& target) {
+  const std::wstring name = wide_path(folder_of(target) + ".tallyset-lock");
+  HANDLE lock = CreateFileW(name.c_str(), GENERIC_WRITE | DELETE, 0, nullptr, OPEN_ALWAYS,
+                            FILE_FLAG_DELETE_ON_CLOSE, nullptr);
+  if (lock == INVALID_HANDLE_VALUE) return std::nullopt;
+  return static_cast<int>(HandleToLong(lock));
+}
+
 void replace(const std::string& target, const std::string& name) {
   // Virus scanners and indexers hold a file for a moment, in which it cannot be moved or replaced.
   constexpr int kAttempts = 20;

@@ -38,9 +38,11 @@ void Index::save(const std::string& path, Context& context) const {
   save_index(info(), path, context);
 }
 
-void save_index(const IndexInfo& index, const std::string& path, Context& context) {
+void save_index(const IndexInfo& index, const std::string& path, Context& context,
+                std::string_view stamp) {
   if (path.empty()) throw UsageError("an index needs a path to be saved at");
   OutputFile file(path);
+  if (!stamp.empty()) file.expect_stamp(std::string(stamp));
   file.write(index.bytes);
   file.sync();
   context.checkpoint();

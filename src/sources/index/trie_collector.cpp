@@ -157,7 +157,8 @@ std::vector<PlainLevel> TrieCollector::take_levels() {
     context_->checkpoint();
     PlainLevel next{.first_children = {0}};
     Buffer<PrefixTree::Node> next_nodes;
-    const std::size_t expected = levels.size() < sets_by_size_.size() ? sets_by_size_[levels.size()] : 0;
+    const std::size_t expected =
+        levels.size() < sets_by_size_.size() ? sets_by_size_[levels.size()] : 0;
     next.items.reserve(expected);
     next.counts.reserve(expected);
     next.hints.reserve(expected);
@@ -170,14 +171,17 @@ std::vector<PlainLevel> TrieCollector::take_levels() {
     };
     const auto append_children = [&](PrefixTree::Node parent) {
       const std::span inner(children.data() + starts[parent], children.data() + starts[parent + 1]);
-      const std::span leaves(leaves_.data() + leaf_starts[parent], leaves_.data() + leaf_starts[parent + 1]);
+      const std::span leaves(leaves_.data() + leaf_starts[parent],
+                             leaves_.data() + leaf_starts[parent + 1]);
       std::ranges::sort(inner);
-      if (!std::ranges::is_sorted(leaves, {}, &Leaf::item)) std::ranges::sort(leaves, {}, &Leaf::item);
+      if (!std::ranges::is_sorted(leaves, {}, &Leaf::item))
+        std::ranges::sort(leaves, {}, &Leaf::item);
       auto leaf = leaves.begin();
       for (const std::uint64_t child : inner) {
         const auto item = static_cast<Item>(child >> 32U);
         const auto node = static_cast<PrefixTree::Node>(child);
-        for (; leaf != leaves.end() && leaf->item < item; ++leaf) append(leaf->item, leaf->count, leaf->hint, kNoNode);
+        for (; leaf != leaves.end() && leaf->item < item; ++leaf)
+          append(leaf->item, leaf->count, leaf->hint, kNoNode);
         if (leaf != leaves.end() && leaf->item == item) {
           append(item, leaf->count, leaf->hint | hints_[node], node);
           ++leaf;

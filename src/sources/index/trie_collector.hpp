@@ -16,8 +16,8 @@ inline constexpr std::uint64_t kHintRuleWanted = 2;
 
 /// Gathers the sets of a search, in whatever order they come, into the levels of a trie.
 ///
-/// Most sets start no longer one, so a set is only appended to a list, under the node of its prefix.
-/// The prefixes alone go into a tree, and the two are merged at the end.
+/// Most sets start no longer one, so a set is only appended to a list, under the node of its
+/// prefix. The prefixes alone go into a tree, and the two are merged at the end.
 class TrieCollector final : public Sink {
  public:
   /// Ends a search that has found more than `most_sets`.
