@@ -24,6 +24,9 @@ constexpr std::string_view kStoreFormat = "stored";
 
 bool is_bins(const Setting& setting) { return setting.first.starts_with("bins of "); }
 
+/// A store records the key of each item that it leaves out, and leaves it out of later parts too.
+bool is_removal(const Setting& setting) { return setting.first == "without"; }
+
 bool has_setting(const ReadSettings& settings, std::string_view name) {
   return std::ranges::count(settings, name, &Setting::first) != 0;
 }
@@ -54,8 +57,9 @@ void require_shared(const Part& has, const Part& lacks) {
     if (setting == Setting("layout", "baskets") || setting == Setting("layout", "onehot")) continue;
     // Column names match in any letter case, and the values of a condition do not.
     const auto same = [&](const Setting& other) {
-      return other == setting || (other.first == setting.first && other.first != "where" &&
-                                  fold_case(other.second) == fold_case(setting.second));
+      return other == setting ||
+             (other.first == setting.first && other.first != "where" && !is_removal(other) &&
+              fold_case(other.second) == fold_case(setting.second));
     };
     if (std::ranges::any_of(lacks.settings, same)) continue;
     const auto spell = [](const Setting& of) -> Message {
@@ -92,12 +96,23 @@ ReadResult read_beside(const Part& store, std::unique_ptr<reading::Input> first,
   options.check_share.reset();
   ReadResult read = reading::read_inputs(std::move(first), paths,
                                          with_settings(options, store.settings), context);
-  // The store fixed the bins.
-  Part unbinned = store;
+  // The store fixed the bins, and the items to leave out.
+  Part open = store;
   files.settings = shared_settings(read.data->settings());
-  std::erase_if(unbinned.settings, is_bins);
+  std::erase_if(open.settings, is_bins);
+  std::erase_if(open.settings, is_removal);
   std::erase_if(files.settings, is_bins);
-  if (read.data->row_count() != 0) require_alike(unbinned, files);
+  if (read.data->row_count() != 0) require_alike(open, files);
+  const Dictionary& dictionary = read.data->dictionary();
+  std::vector<Item> removed;
+  for (const Setting& setting : store.settings) {
+    const auto item = is_removal(setting) ? dictionary.find(setting.second) : std::nullopt;
+    if (item) removed.push_back(*item);
+  }
+  if (removed.empty()) return read;
+  std::ranges::sort(removed);
+  read.data =
+      std::make_shared<Dataset>(keep_items(*read.data, items_except(dictionary, removed), context));
   return read;
 }
 
@@ -116,12 +131,18 @@ std::shared_ptr<const Index> store_baskets(const Source& source,
     throw UsageError(compose(
         "an index of sets holds counts, and no baskets to store; give the data, or add {@data}"));
   }
-  const ReadSettings settings = shared_settings(data->settings());
+  ReadSettings settings = shared_settings(data->settings());
   const auto store = [&](const Dataset& baskets) {
     return index_from_bytes(encode_store(baskets, settings, context), context, "the new store");
   };
-  if (without.empty()) return store(*data);
-  const std::vector<Item> dropped = find_items(data->dictionary(), without);
+  std::vector<std::string> labels(without.begin(), without.end());
+  std::erase_if(labels, [&](const std::string& label) {
+    return std::ranges::count(settings, Setting("without", label)) != 0;
+  });
+  if (labels.empty()) return store(*data);
+  const std::vector<Item> dropped = find_items(data->dictionary(), labels);
+  for (const Item item : dropped) settings.emplace_back("without", data->dictionary().key(item));
+  std::sort(std::ranges::find_if(settings, is_removal), settings.end());
   return store(keep_items(*data, items_except(data->dictionary(), dropped), context));
 }
 

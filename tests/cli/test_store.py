@@ -111,6 +111,15 @@ def test_parts_may_be_spelled_differently(tallyset):
     assert store(tallyset, "-", tallyset.write("new.jsonl", '["sel"]'), stdin=packed) == whole
 
 
+def test_a_store_leaves_an_item_out_of_later_parts_too(tallyset):
+    whole = store(tallyset, SHOP, SHOP, "--without", "gin")
+    for again in ([], ["--without", "gin"]):
+        store(tallyset, SHOP, "--without", "gin")
+        assert store(tallyset, "s.tally", SHOP, *again) == whole
+    store(tallyset, SHOP, name="all.tally")
+    assert "--without gin" in tallyset("info", "all.tally", "s.tally", status=2).err
+
+
 def test_a_basket_never_spans_a_store_and_another_part(tallyset):
     store(tallyset, tallyset.write("a.csv", "order,code\n1,a\n1,b\n"), *LONG)
     more = tallyset.write("b.csv", "order,code\n1,c\n")

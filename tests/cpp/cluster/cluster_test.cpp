@@ -151,8 +151,13 @@ TEST(Cluster, GivesTheIndexOfOneMachineOnWideCatalogues) {
     const MineOptions options{.threshold = {.min_count = 2}};
     const auto expected = build_index(*make_source(data), options, context);
     ASSERT_GE(expected->info().set_count, 2 * items);
-    const auto built =
-        build_index(*make_cluster_source(spread(*data, 3, random)), options, context);
+    ClusterData parts = spread(*data, 3, random);
+    parts.tally = [&](std::size_t item_count) {
+      SizeTally tally = tally_sizes(data->baskets(), {}, data->dictionary(), context);
+      std::erase_if(tally.holders, [&](const auto& holders) { return holders.item >= item_count; });
+      return tally;
+    };
+    const auto built = build_index(*make_cluster_source(std::move(parts)), options, context);
     EXPECT_TRUE(built->bytes() == expected->bytes()) << items << " items";
   }
 }
