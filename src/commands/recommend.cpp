@@ -20,7 +20,7 @@ namespace {
 /// Whether `lines`, a file read as a basket a line, is really laid out in the columns of `alike`.
 bool shows_columns(const Dictionary& lines, const Dictionary& known, const ReadOptions& alike) {
   std::vector<std::string> signs;
-  if (alike.item) signs = {fold_case(*alike.item)};
+  if (alike.item && !alike.no_header) signs = {fold_case(*alike.item)};
   if (alike.layout == Layout::kOneHot) signs = {"0", "1", "false", "true"};
   for (Item item = 0; item < lines.size(); ++item) {
     const std::string_view key = lines.key(item);
