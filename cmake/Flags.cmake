@@ -46,7 +46,7 @@ endif()
 # For code that only translates arguments or checks results, where optimising costs more time in
 # the compiler than it saves in the program.
 function(tallyset_compile_quickly target)
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1> $<$<CONFIG:Sanitized>:-O0>)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endfunction()
 
 # Usage: tallyset_precompile(TARGET [MORE HEADERS...])

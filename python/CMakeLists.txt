@@ -72,7 +72,7 @@ endif()
 if(TALLYSET_WHEEL)
   include(${PROJECT_SOURCE_DIR}/cmake/Wheel.cmake)
 elseif(TALLYSET_SANITIZE)
-  tallyset_compile_quickly(tallyset_python)
+  target_compile_options(tallyset_python PRIVATE -O0) # Its tests are short, and its files long.
   set_target_properties(tallyset_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY tallyset)
 else()
   # The module goes beside the package's sources, so that PYTHONPATH=python imports both.
