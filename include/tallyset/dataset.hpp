@@ -38,7 +38,7 @@ struct Baskets : ItemLists {
   [[nodiscard]] Count weight(std::size_t row) const { return weights.empty() ? 1 : weights[row]; }
   /// The number of baskets. Throws LimitError when it is above kMaxTotalWeight.
   [[nodiscard]] Count total_weight() const;
-  void clear() {
+  void clear() {  // NOLINT(bugprone-derived-method-shadowing-base-method): it extends the base's.
     ItemLists::clear();
     weights.clear();
     values.clear();
