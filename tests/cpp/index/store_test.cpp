@@ -119,8 +119,9 @@ std::string boastful_store(std::uint64_t rows, std::uint64_t entries, std::uint6
   const auto real = store_of(oracle::from_words("a"), context);
   CheckedFile file = check_file(real->bytes(), "");
   file.sections.varint();
-  const std::string_view items = file.sections.text();
-  std::string bytes(real->bytes().data(), items.data() + items.size());
+  file.sections.text();
+  std::string bytes(
+      real->bytes().substr(0, real->bytes().size() - sizeof(std::uint64_t) - file.sections.left()));
   for (const std::uint64_t number : {std::uint64_t{1}, rows, entries}) put_varint(bytes, number);
   for (std::size_t stream = 0; stream < kStoreStreams; ++stream) {
     put_varint(bytes, stream_bytes);
