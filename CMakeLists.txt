@@ -53,6 +53,11 @@ target_include_directories(tallyset PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DI
 target_link_libraries(tallyset PRIVATE
   Threads::Threads "$<BUILD_INTERFACE:tallyset_internal;${tallyset_libraries}>")
 tallyset_precompile(tallyset)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # After a precompiled header, GCC mistakes the level of optimisation in Highway's pragmas.
+  file(GLOB kernel_sources src/kernels/*.cpp)
+  set_source_files_properties(${kernel_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+endif()
 
 if(TALLYSET_SANITIZE OR NOT CMAKE_BUILD_TYPE MATCHES "Rel|Quick")
   # Highway's assertions, which such builds keep, are the only part that needs its library.
