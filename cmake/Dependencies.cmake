@@ -109,7 +109,7 @@ tallyset_find(XXHASH HEADER xxhash.h OLDEST XXH_VERSION_MINOR 8 xxhash.h
 tallyset_find(ZLIB HEADER zlib.h LIBRARY z
   PINNED 1.3.1 PACKAGES zlib1g-dev zlib-devel zlib zlib zlib)
 tallyset_find(ZSTD HEADER zstd.h LIBRARY libzstd.a zstd
-  PINNED 1.5.7 PACKAGES libzstd-dev libzstd-devel zstd zstd-static zstd)
+  PINNED 1.5.7 PACKAGES libzstd-dev libzstd-devel zstd zstd zstd)
 tallyset_find(UTF8PROC HEADER utf8proc.h LIBRARY libutf8proc.a utf8proc
   PINNED 2.11.3 PACKAGES libutf8proc-dev utf8proc-devel utf8proc libutf8proc libutf8proc)
 
