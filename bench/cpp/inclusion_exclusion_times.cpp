@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "analyses/dependence/lattice.hpp"
+#include "analyses/dependence/walk.hpp"
 #include "sources/data/support_trie.hpp"
 #include "tallyset/deduce.hpp"
 #include "tallyset/inclusion_exclusion.hpp"
@@ -115,7 +115,7 @@ void time_run(const char* method, const Source& source, Count min_count, Context
   };
   const double seconds = seconds_of([&] {
     sets = 0;
-    walk_lattice(source.dictionary().counts(), source.basket_count(),
+    walk_sets(source.dictionary().counts(), source.basket_count(),
                  *source.open_counter(min_count, context), {.min_count = min_count}, visit,
                  context);
   });

@@ -138,7 +138,7 @@ void for_each_element(nb::handle iterable, const Visit& visit) {
       visit(nb::handle(element(at)));
     }
   } else {
-    const nb::iterator iterator = nb::iter(iterable);
+    const nb::object iterator = checked(PyObject_GetIter(object));
     while (const nb::object element = next_element(iterator)) visit(element);
   }
 }

@@ -10,9 +10,10 @@ namespace tallyset {
 
 std::uint64_t parse_whole_number(std::string_view text) {
   std::uint64_t value = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (stop != end || text.empty()) throw UsageError("expected a whole number, not " + quote(text));
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (stop != text.data() + text.size() || text.empty()) {
+    throw UsageError("expected a whole number, not " + quote(text));
+  }
   if (error != std::errc()) throw UsageError(quote(text) + " is too large");
   return value;
 }
