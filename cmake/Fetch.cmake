@@ -14,11 +14,12 @@ function(tallyset_fetch folder name version)
     COMMAND "${Python_EXECUTABLE}" "${PROJECT_SOURCE_DIR}/tools/conda_packages.py"
       "${destination}" "${name} ${version}.*"
     TIMEOUT 600 RESULT_VARIABLE status ERROR_VARIABLE errors ERROR_STRIP_TRAILING_WHITESPACE)
-  if(status EQUAL 0)
+  if(EXISTS "${destination}") # It takes this name only when it is whole.
     set(${folder} "${destination}" PARENT_SCOPE)
   else()
-    string(REGEX MATCH "[^\n]*$" last_line "${status}\n${errors}")
-    set_property(GLOBAL PROPERTY tallyset_fetch_failure "fetching ${name} failed: ${last_line}")
+    string(REGEX MATCH "[^\n]*$" last_line "${errors}")
+    set_property(GLOBAL PROPERTY tallyset_fetch_failure
+      "Fetching ${name} from conda-forge failed (${status}). ${last_line}")
   endif()
 endfunction()
 

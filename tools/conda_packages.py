@@ -72,3 +72,4 @@ def install(folder: Path, specs: list[str], system: str) -> Path:
 
 if __name__ == "__main__":
     unpack(Path(sys.argv[1]), sys.argv[2])
+    os._exit(0)  # rattler's threads may still be calling Python, and would crash a normal exit.
