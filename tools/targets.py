@@ -1,5 +1,6 @@
 """The systems that wheels are built for, and how to compile for each on x86-64 Linux."""
 
+import re
 import shlex
 import shutil
 from dataclasses import dataclass
@@ -67,6 +68,9 @@ def _prepare_gcc(target: Target, downloads: Path, notices: Path) -> dict[str, ob
     version = {"linux-64": "12.4", "linux-aarch64": "14.3"}[system]
     packages = [f"gxx_impl_{system} {version}.*", f"sysroot_{system} 2.17.*"]
     prefix = conda_packages.install(downloads / f"gcc-{system}", packages, "linux-64")
+    # conda's GCC would make every program look for its libraries in this folder first.
+    for specs in prefix.glob("lib/gcc/*/*/specs"):
+        specs.write_text(re.sub(r"-rpath [^\s}]+", "", specs.read_text()))
     notice = next(prefix.glob("share/licenses/*/RUNTIME.LIBRARY.EXCEPTION"))
     shutil.copytree(notice.parent, notices / "gcc-runtime", dirs_exist_ok=True)
     return {
