@@ -15,7 +15,6 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 
 # By kind of build, patterns of the tests that have no meaning there, with the reason.
-SANITIZED = {}
 WINDOWS = {
     r"test_a_signal_while_writing.*\[(1|15)\]": "Windows has neither SIGHUP nor SIGTERM",
     "test_a_file_that_cannot_grow": "Windows has no limit on the size of a process's files",
@@ -24,7 +23,8 @@ WINDOWS = {
     "test_the_input_is_never_the_output": "Wine cannot tell which file a Linux stream is open on",
     "test_a_long_job_shows_progress": "Wine's console redraws the bar with escapes of its own",
 }
-SKIPPED = {"plain": {}, "asan": SANITIZED, "tsan": SANITIZED, "windows": WINDOWS}
+TSAN = {"test_a_search_whose_tables_do_not_fit": "the sanitizer's own memory fills the limit"}
+SKIPPED = {"plain": {}, "asan": {}, "tsan": TSAN, "windows": WINDOWS}
 
 
 def pytest_addoption(parser):
