@@ -19,6 +19,9 @@ function(tallyset_compile_library name headers)
 endfunction()
 
 tallyset_compile_library(ZLIB . adler32.c crc32.c deflate.c inf*.c trees.c zutil.c)
+if(APPLE) # Otherwise zlib takes the system for the classic Mac OS, and defines fdopen away.
+  target_compile_definitions(bundled_zlib PRIVATE fdopen=fdopen)
+endif()
 tallyset_compile_library(ZSTD lib lib/common/*.c lib/compress/*.c lib/decompress/*.c)
 target_compile_definitions(bundled_zstd PRIVATE ZSTD_DISABLE_ASM)
 tallyset_compile_library(UTF8PROC . utf8proc.c)
