@@ -64,6 +64,10 @@ endforeach()
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # Debian compiles its static libraries for programs. They fit a module only if it hides them.
   target_link_options(tallyset_python PRIVATE LINKER:--exclude-libs,ALL)
+elseif(APPLE AND CMAKE_CROSSCOMPILING)
+  # Zig's linker makes no bundles, and does not read nanobind's list of Python's symbols.
+  set(CMAKE_SHARED_MODULE_CREATE_CXX_FLAGS -shared)
+  set_property(TARGET tallyset_python PROPERTY LINK_OPTIONS LINKER:-undefined,dynamic_lookup)
 elseif(WIN32)
   # Python's own pyconfig.h finds out the word size only under Microsoft's compiler.
   set_property(DIRECTORY APPEND PROPERTY COMPILE_DEFINITIONS MS_WIN64)
