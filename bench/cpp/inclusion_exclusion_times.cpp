@@ -116,8 +116,7 @@ void time_run(const char* method, const Source& source, Count min_count, Context
   const double seconds = seconds_of([&] {
     sets = 0;
     walk_sets(source.dictionary().counts(), source.basket_count(),
-                 *source.open_counter(min_count, context), {.min_count = min_count}, visit,
-                 context);
+              *source.open_counter(min_count, context), {.min_count = min_count}, visit, context);
   });
   report(method, sets, seconds);
 }
