@@ -7,6 +7,7 @@
 
 #include "base/aligned_text.hpp"
 #include "base/printable.hpp"
+#include "base/teamwork.hpp"
 #include "base/text.hpp"
 #include "platform/console.hpp"
 #include "platform/machine.hpp"
@@ -90,7 +91,10 @@ ContextOptions Job::context_options() {
 }
 
 void Job::run(Call& call) {
-  if (options_.stats) call.want_stats();
+  if (options_.stats) {
+    call.want_stats();
+    Teamwork::start_measuring();
+  }
   const Outcome outcome = call.run(*this, context_);
   // A stored source may be all that is left of its data, so it must survive a power cut.
   if (outcome.built) file_.sync();
@@ -148,11 +152,14 @@ std::string Job::stats_text(const Outcome& outcome) {
   for (const PhaseStats& phase : outcome.stats.phases) {
     rows.push_back({phase.name, fmt::format("{:.3f}", phase.seconds)});
   }
-  rows.push_back({"total", fmt::format("{:.3f}", clock_.lap())});
+  const double total = clock_.lap();
+  rows.push_back({"total", fmt::format("{:.3f}", total)});
   return outcome.stats_text + table_text(rows, {Align::kLeft, Align::kRight}) +
          fmt::format("{}, {} kernels, peak memory {} MB of a limit of {} MB\n",
                      count_of(context_.threads(), "thread"), isa_name(context_.isa()),
-                     peak_memory() / kMebibyte, context_.memory_limit() / kMebibyte);
+                     peak_memory() / kMebibyte, context_.memory_limit() / kMebibyte) +
+         fmt::format("one thread at work for {:.1f}% of the time\n",
+                     100 * (1 - Teamwork::seconds() / total));
 }
 
 }  // namespace tallyset::cli

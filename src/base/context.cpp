@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/stopwatch.hpp"
+#include "base/teamwork.hpp"
 #include "platform/machine.hpp"
 #include "platform/thread.hpp"
 #include "tallyset/error.hpp"
@@ -141,7 +142,10 @@ void Context::parallel_for(std::size_t tasks,
   try {
     for (unsigned worker = 1; worker < workers; ++worker) {
       helpers.emplace_back([&, worker] {
-        team.attempt([&] { run_tasks(worker); });
+        team.attempt([&] {
+          const Teamwork::Change at_work(Teamwork::Change::kJoins);
+          run_tasks(worker);
+        });
         const std::lock_guard lock(team.mutex);
         ++team.ended;
         team.finished.notify_one();
@@ -151,6 +155,7 @@ void Context::parallel_for(std::size_t tasks,
     // The system has no more threads to give; those already started share the work.
   }
   team.attempt([&] { run_tasks(0); });
+  const Teamwork::Change idle(Teamwork::Change::kWaits);
   // Only this thread reports progress, so it keeps doing so until the last helper is done.
   const auto helpers_ended = [&] {
     std::unique_lock lock(team.mutex);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/stopwatch.hpp"
+#include "base/teamwork.hpp"
 #include "base/tuning.hpp"
 
 namespace tallyset {
@@ -237,6 +238,7 @@ void Schedule::wait(Lock& lock) {
   const std::uint64_t seen = changes_;
   const auto has_changed = [&] { return changes_ != seen || stopped_; };
   lock.unlock();
+  const Teamwork::Change idle(Teamwork::Change::kWaits);
   const bool changed = spin_until(has_changed);
   checkpoint();
   lock.lock();

@@ -179,6 +179,11 @@ def test_stats_show_each_level_with_its_bound(tallyset):
     assert (level, free, next_level, all_levels) == ("1", "5", "10", "26")
 
 
+def test_stats_give_a_single_thread_all_of_the_time(tallyset):
+    run = tallyset("mine", tallyset.baskets(EXAMPLE), "-c", 1, "--stats", "-q", "-j", 1)
+    assert run.err.splitlines()[-1] == "one thread at work for 100.0% of the time"
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
