@@ -50,11 +50,36 @@ HWY_INLINE Word bits_from_lanes(Tag tag, Mask lanes) {
   return bits;
 }
 
+/// For each byte, the places of its ones in successive groups of four bits.
+inline constexpr auto kPlacesOfOnes = [] {
+  std::array<std::uint32_t, 256> places{};
+  for (std::uint32_t byte = 0; byte < places.size(); ++byte) {
+    for (std::uint32_t bit = 8; bit-- > 0;) {
+      if (((byte >> bit) & 1U) != 0) places[byte] = places[byte] << 4U | bit;
+    }
+  }
+  return places;
+}();
+
 /// Writes the kept lanes end to end, and anything in the rest of a vector. Returns their number.
-/// Compressing in a register is many times faster on Zen 4 than the compressing store.
+/// Compressing in a register is many times faster on Zen 4 than the compressing store. Highway's
+/// Compress is avoided where it uses a table, which GCC copies to the stack on every call.
 template <typename Tag, typename Vector, typename Mask, typename Lane>
 HWY_INLINE std::size_t compress_to(Tag tag, Vector values, Mask kept, Lane* out) {
-  hn::StoreU(hn::Compress(values, kept), tag, out);
+#if HWY_TARGET == HWY_AVX3_DL
+  if constexpr (sizeof(Lane) == 8) {
+    values.raw = _mm512_maskz_compress_epi64(kept.raw, values.raw);
+  } else {
+    values = hn::Compress(values, kept);
+  }
+#elif HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
+  values = hn::Compress(values, kept);
+#else
+  const auto places =
+      hn::Set(tag, kPlacesOfOnes[bits_from_lanes(tag, kept)]) >> hn::ShiftLeft<2>(hn::Iota(tag, 0));
+  values = hn::TableLookupLanes(values, hn::IndicesFromVec(tag, hn::And(places, hn::Set(tag, 7))));
+#endif
+  hn::StoreU(values, tag, out);
   return hn::CountTrue(tag, kept);
 }
 

@@ -10,16 +10,16 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "kernels/lanes.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace tallyset::kernels::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
 using Byte = std::uint8_t;
 constexpr hn::CappedTag<Byte, 64> kBytes;
 constexpr hn::CappedTag<std::int16_t, 32> kShorts;
-constexpr hn::CappedTag<std::int32_t, 16> kInts;
+constexpr hn::CappedTag<std::int32_t, 16> kValues;
 using ByteMask = hn::Mask<decltype(kBytes)>;
 using Shorts = hn::Vec<decltype(kShorts)>;
 using ShortMask = hn::Mask<decltype(kShorts)>;
@@ -144,22 +144,21 @@ IntegerScan scan_strip(const Byte* bytes, std::size_t size, std::uint32_t* token
       hn::Store(rest, kShorts, &high[at]);
     }
   }
-  const hn::Rebind<std::int16_t, decltype(kInts)> narrow;
-  auto largest = hn::Zero(kInts);
+  const hn::Rebind<std::int16_t, decltype(kValues)> narrow;
+  auto largest = hn::Zero(kValues);
   auto* out = reinterpret_cast<std::int32_t*>(tokens);
-  for (std::size_t at = 0; at < size; at += hn::Lanes(kInts)) {
-    auto value = hn::PromoteTo(kInts, hn::Load(narrow, &low[at]));
-    const auto picked = hn::Gt(value, hn::Set(kInts, -1));
+  for (std::size_t at = 0; at < size; at += hn::Lanes(kValues)) {
+    auto value = hn::PromoteTo(kValues, hn::Load(narrow, &low[at]));
+    const auto picked = hn::Gt(value, hn::Set(kValues, -1));
     if constexpr (kLong) {
-      const auto rest = hn::PromoteTo(kInts, hn::Load(narrow, &high[at]));
-      value = hn::Add(value, hn::Mul(rest, hn::Set(kInts, 10'000)));
+      const auto rest = hn::PromoteTo(kValues, hn::Load(narrow, &high[at]));
+      value = hn::Add(value, hn::Mul(rest, hn::Set(kValues, 10'000)));
     }
     largest = hn::Max(largest, value);
-    hn::StoreU(hn::Compress(value, picked), kInts, out);
-    out += hn::CountTrue(kInts, picked);
+    out += compress_to(kValues, value, picked, out);
   }
   return {static_cast<std::size_t>(out - reinterpret_cast<std::int32_t*>(tokens)),
-          static_cast<std::uint32_t>(hn::GetLane(hn::MaxOfLanes(kInts, largest)))};
+          static_cast<std::uint32_t>(hn::GetLane(hn::MaxOfLanes(kValues, largest)))};
 }
 
 std::optional<IntegerScan> scan_integers(std::string_view text, char separator,
