@@ -1,16 +1,20 @@
 """Sets tallyset beside the fastest peer on mining jobs, and sums up the ratios."""
 
+import re
 from collections.abc import Mapping, Sequence
 from statistics import geometric_mean
 
+from bench.checksum import own_checksum
 from bench.harness import Bench
 from bench.peers import Entry, Job, race
 from bench.results import Cell
+from bench.timing import Arguments, Timing, time_command
 
 Row = dict[str, Cell]
 
 # Below this, start-up and noise hide how a job scales with threads.
 SCALING_SECONDS = 0.1
+ONE_THREAD = re.compile(r"one thread[^\n%]*?([\d.]+)%")
 
 
 def mine_arguments(job: Job, output_format: str = "fimi") -> list[str]:
@@ -34,25 +38,22 @@ def compare(
     """Times `job`, or `arguments` that list the same sets, on one thread and on several."""
     entries = race(bench, job, favourite)
     arguments = arguments or mine_arguments(job)
-    sets = bench.count_lines(*arguments)
+    own = own_checksum(bench, arguments)
     for entry in entries:
-        bench.check(entry.sets in (None, sets), f"{name}: {sets} sets, {entry.title} {entry.sets}")
+        bench.check(entry.answer in (None, own), f"{name}: {own}, but {entry.title} {entry.answer}")
     one = bench.time_tallyset(*arguments)
-    row: Row = {"case": name, "sets": sets}
+    row: Row = {"case": name, "sets": own.sets}
     if one.failure:
         return row
     row |= {"s": bench.seconds(one), "MB": one.peak_mb}
     if entries:
         row |= _peer_cells(bench, entries, bench.seconds(one))
-    if bench.threads > 1 and one.seconds >= SCALING_SECONDS:
-        many = bench.time_tallyset(*arguments, threads=bench.threads)
-        row |= _scaling_cells(one.seconds / many.seconds, bench.threads)
-    return row
+    return row | scaling_cells(bench, arguments, one)
 
 
 def _peer_cells(bench: Bench, entries: Sequence[Entry], seconds: float) -> Row:
     best = entries[0]
-    if best.sets is None:
+    if best.answer is None:
         return {"best peer": ", ".join(f"{e.title}: {e.timing.failure}" for e in entries)}
     return {
         "best peer": best.title,
@@ -62,10 +63,26 @@ def _peer_cells(bench: Bench, entries: Sequence[Entry], seconds: float) -> Row:
     }
 
 
-def _scaling_cells(gain: float, threads: int) -> Row:
-    """The serial fraction is Amdahl's law solved for it, so it includes every other loss too."""
-    serial = max(0.0, (threads / gain - 1) / (threads - 1))
-    return {f"gain on {threads} threads": gain, "serial %": round(100 * serial)}
+def scaling_cells(bench: Bench, arguments: Arguments, one: Timing) -> Row:
+    """The gain over the run on `one` thread, and the share of time with one thread at work."""
+    if bench.threads == 1 or one.seconds < SCALING_SECONDS:
+        return {}
+    many = bench.time_tallyset(*arguments, threads=bench.threads)
+    row: Row = {f"gain on {bench.threads} threads": one.seconds / many.seconds}
+    if "--stats" in bench.output(arguments[0], "--help"):
+        argv: Arguments = [bench.tallyset, *arguments, "--stats", "-j", bench.threads]
+        stats = time_command(argv, runs=1, timeout=bench.timeout).err
+        if share := ONE_THREAD.search(stats):
+            row["one thread at work, %"] = float(share[1])
+    return row
+
+
+def beside_floor(bench: Bench, arguments: Arguments, floor: Arguments) -> Row:
+    """Times a job of tallyset beside a simpler one that it cannot beat."""
+    timing = bench.time_tallyset(*arguments)
+    seconds, least = bench.seconds(timing), bench.seconds(bench.time_tallyset(*floor))
+    row: Row = {"s": seconds, "MB": timing.peak_mb, "floor s": least, "over floor": seconds / least}
+    return row | scaling_cells(bench, arguments, timing)
 
 
 def summarise(bench: Bench, name: str, groups: Mapping[str, Sequence[Row]]) -> None:

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -54,19 +55,15 @@ class Bench:
         """A file in the scratch folder, made by `write` unless an earlier run left it."""
         path = self.scratch / name
         if not path.exists():
-            partial = path.with_name(f"partial-{name}")
+            path.parent.mkdir(exist_ok=True)
+            partial = path.with_name(f"partial-{path.name}")
             write(partial)
             partial.rename(path)
         return path
 
     def program(self, name: str) -> Path:
         """Builds bench/cpp/NAME.cpp and returns the program."""
-        for step in (
-            ["--preset=release", "-DTALLYSET_BENCHMARKS=ON"],
-            ["--build", BUILD, "-t", name],
-        ):
-            subprocess.run(["cmake", *map(str, step)], cwd=ROOT, stdout=sys.stderr, check=True)
-        return BUILD / "bench/cpp" / name
+        return _built(name)
 
     def output(self, *arguments: str | int | float | Path) -> str:
         """Runs tallyset once, untimed, and returns its standard output."""
@@ -127,6 +124,13 @@ class Bench:
             figure = Figure(figsize=(width, height), layout="constrained")
             yield figure
             figure.savefig(self.out / f"{name}.svg", metadata={"Date": None})
+
+
+@cache
+def _built(name: str) -> Path:
+    for step in (["--preset=release", "-DTALLYSET_BENCHMARKS=ON"], ["--build", BUILD, "-t", name]):
+        subprocess.run(["cmake", *map(str, step)], cwd=ROOT, stdout=sys.stderr, check=True)
+    return BUILD / "bench/cpp" / name
 
 
 def _find(folder: Path | None, name: str) -> Path | None:

@@ -43,6 +43,7 @@ _FIMI: dict[str, Callable[[], Iterable[Baskets]]] = {
     "quest-100k": lambda: quest(100_000, skew=0.5),
     "quest-1m": lambda: quest(1_000_000, size=6, skew=0.5),
     "quest-10m": lambda: quest(10_000_000, size=6, skew=0.5),
+    "quest-100m": lambda: quest(100_000_000, size=6, skew=0.5),
     "table-5k": lambda: table(5000, columns=22),
     "million-items": lambda: quest(500_000, items=4_000_000, patterns=800_000, skew=0.5),
     "wide": _wide,
@@ -57,6 +58,11 @@ def _write_text_labels(path: Path) -> None:
     labels = [f"{brands[i % 8]}-{goods[i % 7]}-{i}g" for i in range(20_000)]
     blocks = quest(500_000, items=len(labels), size=8, patterns=10_000, skew=0.7)
     generate.write(path, blocks, labels, separator=",")
+
+
+def named_input(bench: Bench, name: str) -> Path | None:
+    """With --data, its FIMI file of this name if it has one. Without, the generated file."""
+    return bench.data(f"{name}.dat") if bench.data_folder else generated_input(bench, name)
 
 
 def generated_input(bench: Bench, name: str) -> Path:

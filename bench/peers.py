@@ -1,15 +1,19 @@
-"""Runs other miners on a job and finds the fastest."""
+"""Runs other miners on a job and finds the fastest.
+
+Borgelt's programs leave out the sets of items that are in every basket, and NDI misreads a repeated
+item or a last line with no newline. So the suites give them no such file.
+"""
 
 import json
 import math
 import os
-import re
 import signal
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from bench import timing
+from bench.checksum import Checksum, checksum
 from bench.harness import Bench
 from bench.timing import Timing
 
@@ -24,6 +28,14 @@ class Job:
     kind: str
     path: Path
     min_count: int
+    #: Whether the bounds, which the ndi peers always list, are part of the answer.
+    bounds: bool = False
+
+    @property
+    def key(self) -> str:
+        """Names what is saved about the job."""
+        data = f"{self.path.name}-{self.path.stat().st_size}"
+        return f"{self.kind}{'-bounds' * self.bounds}-{data}-{self.min_count}"
 
     @property
     def is_fimi(self) -> bool:
@@ -37,63 +49,59 @@ class Peer:
     program: str
     #: The option that selects each kind it mines.
     kinds: dict[str, str]
+    #: From that option and the job, all its arguments but the last, which is the file to write.
     arguments: Callable[[str, Job], list[str]]
-    #: Reads from its messages how many non-empty sets it listed.
-    count: Callable[[Job, Timing], int]
     reads_text: bool = False
+
+    def command(self, bench: Bench, job: Job, out: str = os.devnull) -> list[str]:
+        return [str(bench.peer(self.program)), *self.arguments(self.kinds[job.kind], job), out]
+
+    def answer(self, bench: Bench, job: Job) -> Checksum:
+        """What it lists. That never changes, so one untimed run serves all later ones."""
+
+        def write(path: Path) -> None:
+            found = checksum(bench, lambda out: self.command(bench, job, out), job.bounds)
+            path.write_text(json.dumps(found))
+
+        name = f"answers/{job.key}-{self.program}.json"
+        return Checksum(*json.loads(bench.generated(name, write).read_text()))
 
 
 def _borgelt(option: str, job: Job) -> list[str]:
     fields = [] if job.is_fimi else ["-f,", "-b\\r"]
-    return [option, f"-s-{job.min_count}", "-v (%a)", *fields, str(job.path), os.devnull]
-
-
-def _borgelt_count(_: Job, run: Timing) -> int:
-    found = re.search(r"\[(\d+) set\(s\)\]", run.err)
-    return int(found[1]) if found else 0
+    return [option, f"-s-{job.min_count}", "-v (%a)", *fields, str(job.path)]
 
 
 def _plain(option: str, job: Job) -> list[str]:
-    return [*option.split(), str(job.path), str(job.min_count), os.devnull]
-
-
-def _lcm_count(_: Job, run: Timing) -> int:
-    """It prints the total, then the number of sets of each size from 0."""
-    total, empty, *_rest = map(int, [*run.out.split(), "0"])
-    return total - empty
+    return [*option.split(), str(job.path), str(job.min_count)]
 
 
 def _ndi(depth: str, job: Job) -> list[str]:
-    return [str(job.path), str(job.min_count), depth, os.devnull]
-
-
-def _ndi_count(_: Job, run: Timing) -> int:
-    """Its last line is the total, with the empty set."""
-    return int(run.out.split()[-1]) - 1
+    return [str(job.path), str(job.min_count), depth]
 
 
 _BORGELT = {"frequent": "-ts", "closed": "-tc", "maximal": "-tm", "free": "-tg"}
-_LCM = {"frequent": "Ff", "closed": "Cf", "maximal": "Mf"}
+LCM = Peer("LCM 5.3", "lcm53", {"frequent": "Ff", "closed": "Cf", "maximal": "Mf"}, _plain)
 
 PEERS = [
-    Peer("dfNDI", "ndi-df", {"ndi": "100"}, _ndi, _ndi_count),
-    Peer("NDI", "ndi-bf", {"ndi": "100"}, _ndi, _ndi_count),
-    Peer("eclat", "eclat", _BORGELT, _borgelt, _borgelt_count, reads_text=True),
-    Peer("fpgrowth", "fpgrowth", _BORGELT, _borgelt, _borgelt_count, reads_text=True),
-    Peer("LCM 5.3", "lcm53", _LCM, _plain, _lcm_count),
-    Peer("LCM 3.0", "lcm30_all", {"frequent": ""}, _plain, _lcm_count),
-    Peer("LCM 3.0", "lcm30_closed", {"closed": ""}, _plain, _lcm_count),
-    Peer("FPmax", "gz-fpmax", {"maximal": ""}, _plain, lambda _, run: int(run.out.split()[0])),
+    Peer("dfNDI", "ndi-df", {"ndi": "100"}, _ndi),
+    Peer("NDI", "ndi-bf", {"ndi": "100"}, _ndi),
+    Peer("eclat", "eclat", _BORGELT, _borgelt, reads_text=True),
+    Peer("fpgrowth", "fpgrowth", _BORGELT, _borgelt, reads_text=True),
+    LCM,
+    Peer("LCM 3.0", "lcm30_all", {"frequent": ""}, _plain),
+    Peer("LCM 3.0", "lcm30_closed", {"closed": ""}, _plain),
+    Peer("FPmax", "gz-fpmax", {"maximal": ""}, _plain),
 ]
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A peer's run. One that failed or was stopped has no `sets`."""
+    """A peer's run. One that failed or was stopped has no `answer`."""
 
     title: str
     timing: Timing
-    sets: int | None
+    answer: Checksum | None
 
 
 def race(bench: Bench, job: Job, favourite: str = "") -> list[Entry]:
@@ -102,8 +110,7 @@ def race(bench: Bench, job: Job, favourite: str = "") -> list[Entry]:
     A peer is stopped once it has clearly lost, so starting with the likely winner saves time:
     that of an earlier run, else the one titled `favourite`.
     """
-    name = f"{job.kind}-{job.path.name}-{job.path.stat().st_size}-{job.min_count}.json"
-    record = bench.scratch / "peers" / name
+    record = bench.scratch / "races" / f"{job.key}.json"
     saved = _load(record)
     if saved and bench.peer_choice == "saved":
         return saved
@@ -116,9 +123,9 @@ def race(bench: Bench, job: Job, favourite: str = "") -> list[Entry]:
     only_best = bool(saved) and bench.peer_choice == "best"
     entries: list[Entry] = []
     for peer in runners[:1] if only_best else runners:
-        finished = [entry.timing.cpu_seconds for entry in entries if entry.sets is not None]
+        finished = [entry.timing.cpu_seconds for entry in entries if entry.answer]
         entries.append(_run(bench, peer, job, min(finished, default=bench.timeout)))
-    entries.sort(key=lambda entry: (entry.sets is None, bench.seconds(entry.timing)))
+    entries.sort(key=lambda entry: (entry.answer is None, bench.seconds(entry.timing)))
     if entries and not only_best:
         record.parent.mkdir(exist_ok=True)
         record.write_text(json.dumps([asdict(entry) for entry in entries]))
@@ -128,25 +135,25 @@ def race(bench: Bench, job: Job, favourite: str = "") -> list[Entry]:
 def _run(bench: Bench, peer: Peer, job: Job, to_beat: float) -> Entry:
     cpu_cap = math.ceil(1.2 * to_beat)
     run = timing.time_command(
-        [str(bench.peer(peer.program)), *peer.arguments(peer.kinds[job.kind], job)],
+        peer.command(bench, job),
         runs=bench.runs,
         timeout=bench.timeout,
-        keep_output=True,
         limits=[f"--as={MEMORY_CAP}", f"--cpu={cpu_cap}", "--core=0"],
     )
     if run.failure == f"status {128 + signal.SIGKILL}":
         run = replace(run, failure=f"over {cpu_cap} s")
-    try:
-        sets = None if run.failure else peer.count(job, run)
-    except (ValueError, IndexError):
-        sets, run = None, replace(run, failure="no result")
-    return Entry(peer.title, replace(run, out="", err=""), sets)
+    answer = None if run.failure else peer.answer(bench, job)
+    return Entry(peer.title, replace(run, err=""), answer)
 
 
 def _load(record: Path) -> list[Entry]:
     if not record.exists():
         return []
     return [
-        Entry(entry["title"], Timing(**entry["timing"]), entry["sets"])
+        Entry(
+            entry["title"],
+            Timing(**entry["timing"]),
+            entry["answer"] and Checksum(*entry["answer"]),
+        )
         for entry in json.loads(record.read_text())
     ]

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "tallyset/bundles.hpp"
 #include "tallyset/dependence.hpp"
 #include "tallyset/index.hpp"
 #include "tallyset/mine.hpp"
@@ -47,6 +48,8 @@ std::vector<std::pair<const char*, Job>> jobs(Threshold threshold,
        [=](const Source& data, Context& context) {
          find_dependences(data, {.threshold = threshold}, context);
        }},
+      {"bundles", [=](const Source& data,
+                      Context& context) { find_bundles(data, {.threshold = threshold}, context); }},
       {"rules",
        [=](const Source& data, Context& context) { find_rules(data, rules, discard, context); }},
       {"recommend",

@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
+from bench.compare import scaling_cells
 from bench.harness import Bench
 from bench.inputs import generated_input
 
@@ -33,7 +34,8 @@ def run(bench: Bench) -> None:
         calls = _python_calls(path, count, baskets)
         library = _library_milliseconds(bench, names, path, count, baskets)
         for name in names:
-            timing = bench.time_tallyset(name, path, *commands[name])
+            arguments = [name, str(path), *commands[name]]
+            timing = bench.time_tallyset(*arguments)
             table.add(
                 {
                     "case": f"{name} {data}",
@@ -42,6 +44,7 @@ def run(bench: Bench) -> None:
                     "MB": timing.peak_mb,
                     "Python": 1000 * bench.seconds(bench.time_call(calls[name])),
                     "C++": library[name],
+                    **scaling_cells(bench, arguments, timing),
                 }
             )
 
@@ -55,6 +58,7 @@ def _command_lines(bench: Bench, count: int, baskets: Path) -> dict[str, list[st
         "table": ITEMS,
         "explain": ITEMS,
         "dependence": threshold,
+        "bundles": threshold,
         "rules": threshold,
         "recommend": [*threshold, "--baskets", str(baskets)],
         "sizes": threshold,
@@ -73,6 +77,7 @@ def _python_calls(path: Path, count: int, baskets: Path) -> dict[str, Callable[[
         "table": lambda: ts.table(data, ITEMS, threads=1),
         "explain": lambda: ts.explain(data, ITEMS, threads=1),
         "dependence": lambda: ts.dependence(data, min_count=count, threads=1),
+        "bundles": lambda: ts.bundles(data, min_count=count, threads=1),
         "rules": lambda: ts.rules(data, min_count=count, threads=1),
         "recommend": lambda: ts.recommend(data, asked, min_count=count, threads=1),
         "sizes": lambda: ts.sizes(data, min_count=count, threads=1),

@@ -2,12 +2,14 @@
 
 import lzma
 import subprocess
+from functools import partial
 from pathlib import Path
 
-from bench.compare import compare
+from bench.compare import beside_floor, compare, mine_arguments
 from bench.harness import Bench
 from bench.inputs import generated_input
 from bench.suites.mining import cases
+from bench.timing import Arguments
 
 REPRESENTATIONS = {
     "non-derivable": "--kind ndi",
@@ -51,14 +53,21 @@ def _choose(bench: Bench, public: tuple[str, int], generated: tuple[str, int]) -
 
 
 def _sizes(bench: Bench) -> None:
-    table = bench.table("Size of an index of the non-derivable sets", "Labels are included.")
+    table = bench.table(
+        "Building an index of the non-derivable sets",
+        "The floor is listing them in FIMI format. The bytes include the labels.",
+    )
     for name, job, _ in cases(bench, "ndi"):
         path = bench.scratch / "index.tally"
-        built = bench.time_tallyset("index", job.path, "-c", job.min_count, "-o", path)
+        building: Arguments = ["index", job.path, "-c", job.min_count, "-o", path]
+        times = beside_floor(bench, building, mine_arguments(job))
         sets = int(bench.output("mine", job.path, "-c", job.min_count, "--count"))
         size = path.stat().st_size
-        row = {"sets": sets, "bytes": size, "bytes a set": size / sets}
-        table.add({"case": name, **row, "build s": bench.seconds(built)})
+        table.add({"case": name, "sets": sets, "bytes": size, "bytes a set": size / sets, **times})
+
+
+def _compress(data: Path, path: Path) -> None:
+    path.write_bytes(lzma.compress(data.read_bytes()))
 
 
 def _stores(bench: Bench) -> None:
@@ -74,11 +83,12 @@ def _stores(bench: Bench) -> None:
             for path in (store, data)
         )
         size = store.stat().st_size
+        xz = bench.generated(f"{data.name}-{data.stat().st_size}.xz", partial(_compress, data))
         table.add(
             {
                 "case": data.stem,
                 "bytes": size,
-                "of xz": size / len(lzma.compress(data.read_bytes())),
+                "of xz": size / xz.stat().st_size,
                 "build s": bench.seconds(built),
                 "open, ms": 1e3 * opened,
                 "read the text, ms": 1e3 * read,

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench.harness import Bench
-from bench.inputs import generated_input
+from bench.inputs import named_input
 from bench.results import Cell
 
 # A file, the least count, and the least confidence in percent.
@@ -42,10 +42,8 @@ def cases(
     bench: Bench, group: str, public: list[Case], generated: list[Case]
 ) -> Iterator[tuple[str, Path, int, int]]:
     for data, count, confidence in public if bench.data_folder else generated:
-        if bench.wanted(name := f"{group} {data} {count}"):
-            path = bench.data(f"{data}.dat") if bench.data_folder else generated_input(bench, data)
-            if path:
-                yield name, path, count, confidence
+        if bench.wanted(name := f"{group} {data} {count}") and (path := named_input(bench, data)):
+            yield name, path, count, confidence
 
 
 def all_rules(path: Path, count: int, confidence: int) -> list[str | int | Path]:
