@@ -83,6 +83,34 @@ FAMILIES: dict[str, Family] = {
 }
 
 
+def _few_items(random: np.random.Generator) -> NDArray[np.float64]:
+    """The shares of 10 to 20 items of very unequal popularity."""
+    weights = np.arange(1, random.integers(10, 21) + 1) ** -random.uniform(0.8, 2)
+    return weights / float(weights.sum())
+
+
+def few_items_in_turn(random: np.random.Generator, baskets: int) -> Matrix:
+    """A basket's size is fixed first, and its items are then drawn one after another."""
+    shares = _few_items(random)
+    smallest = random.integers(2, 6)
+    sizes = random.integers(smallest, smallest + random.integers(1, 6), baskets)
+    waits = random.exponential(size=(baskets, len(shares))) / shares
+    return waits <= np.sort(waits)[np.arange(baskets), sizes - 1][:, None]
+
+
+def few_items_at_rates(random: np.random.Generator, baskets: int) -> Matrix:
+    shares = _few_items(random)
+    chances = -np.expm1(-np.outer(random.gamma(2, 3, baskets), shares))
+    return random.random(chances.shape) < chances
+
+
+# On very many baskets these show the error of the model of basket sizes, and not the noise.
+FEW_ITEMS: dict[str, Family] = {
+    "few items drawn in turn": few_items_in_turn,
+    "few items at gamma rates": few_items_at_rates,
+}
+
+
 def plant(
     random: np.random.Generator, matrix: Matrix, share: float
 ) -> tuple[Matrix, list[frozenset[int]]]:

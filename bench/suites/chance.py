@@ -19,6 +19,8 @@ from bench.unrelated import Matrix
 
 RUNS = 100
 BASKETS = 3000
+# For the families of few items: each number of baskets, with its runs.
+MANY_BASKETS = {200_000: 20, 1_000_000: 20}
 COMMANDS = ("dependence", "bundles", "rules")
 # Each with its runs. A large file takes seconds to shuffle.
 REAL_FILES = {"groceries.csv": 100, "BMS-WebView-1.dat": 10, "online_retail.csv": 3}
@@ -60,8 +62,8 @@ def shuffles(matrix: Matrix, runs: int) -> Iterable[Matrix]:
         yield (matrix := unrelated.shuffled(random, matrix))
 
 
-def draws(family: unrelated.Family) -> Iterable[Matrix]:
-    return (family(np.random.default_rng(seed), BASKETS) for seed in range(RUNS))
+def draws(family: unrelated.Family, baskets: int = BASKETS, runs: int = RUNS) -> Iterable[Matrix]:
+    return (family(np.random.default_rng(seed), baskets) for seed in range(runs))
 
 
 def count_false_runs(bench: Bench) -> None:
@@ -71,6 +73,9 @@ def count_false_runs(bench: Bench) -> None:
         "number of sets that dependence lists with --chance independent.",
     )
     cases = {name: draws(family) for name, family in unrelated.FAMILIES.items()}
+    for name, family in unrelated.FEW_ITEMS.items():
+        for baskets, runs in MANY_BASKETS.items():
+            cases[f"{name}, {baskets:,} baskets"] = draws(family, baskets, runs)
     for name, runs in REAL_FILES.items():
         if (path := bench.data(name)) and bench.wanted(f"null shuffled {name}"):
             cases[f"shuffled {name}"] = shuffles(read_matrix(path), runs)

@@ -58,6 +58,39 @@ def test_unrelated_items_give_nothing(tallyset, family):
         assert tallyset.records("bundles", data, "--chance", "independent")
 
 
+def write_merged(tallyset, matrix):
+    """Each distinct basket once, with its weight."""
+    codes, weights = np.unique(matrix @ (1 << np.arange(matrix.shape[1])), return_counts=True)
+    lines = (
+        f"{' '.join(str(item) for item in range(20) if code >> item & 1)},{weight}\n"
+        for code, weight in zip(codes.tolist(), weights.tolist(), strict=True)
+        if code
+    )
+    data = tallyset.write("merged.csv", "items,weight\n" + "".join(lines))
+    return [data, "--item", "items", "--split", " ", "--weight", "weight"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("family", unrelated.FEW_ITEMS)
+def test_many_baskets_of_few_items_give_only_what_was_planted(tallyset, tmp_path, family, seed):
+    random = np.random.default_rng(seed)
+    matrix = unrelated.FEW_ITEMS[family](random, 300_000)
+    data = write_merged(tallyset, matrix)
+    tallyset("index", *data, "-c", 100, "-o", tmp_path / "few.tally")
+    for source in (data, [tmp_path / "few.tally", "-c", 100]):
+        assert not tallyset.records("dependence", *source)
+        assert not tallyset.records("bundles", *source)
+        assert not tallyset.records("rules", *source, "--prune", "insignificant")
+    assert not tallyset.records("rules", *data)
+    assert tallyset.records("dependence", *data, "--chance", "independent")
+
+    # Some buyers of item 7 take item 8 in place of item 1.
+    swaps = matrix[:, 7] & matrix[:, 1] & ~matrix[:, 8] & (random.random(len(matrix)) < 0.2)
+    matrix[swaps, 1], matrix[swaps, 8] = False, True
+    found = numbered(tallyset.records("dependence", *write_merged(tallyset, matrix)))
+    assert {7, 8} in found
+
+
 @pytest.mark.parametrize("family", unrelated.FAMILIES)
 def test_planted_groups_come_back_whole(tallyset, family):
     data, _, groups = planted(tallyset, family, share=0.04)

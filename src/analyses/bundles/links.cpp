@@ -43,7 +43,8 @@ class PairJudge {
     if (sizes_ != nullptr) {
       const double for_size = sizes_->expected(first, second, real(count) - least_excess);
       if (real(count) - for_size < least_excess ||
-          !significance_.correct_one_sided(log_p_above(table, for_size), 2)) {
+          !significance_.correct_one_sided(
+              log_p_above(table, {for_size, sizes_->error(first, second)}), 2)) {
         ++found.explained_by_size;
         return;
       }

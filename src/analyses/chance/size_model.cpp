@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "analyses/chance/step_rates.hpp"
 
@@ -13,6 +14,9 @@ using statistics::TwoByTwo;
 
 constexpr double kTiny = 1e-300;
 constexpr std::size_t kItemsPerTask = 1024;
+/// So many standard deviations of error are ignored. The binomial's heavy tails and the margin in
+/// the error itself make up for that, and where noise dominates no finding is lost to the error.
+constexpr double kHarmlessError = 0.25;
 
 double real(Count count) { return static_cast<double>(count); }
 
@@ -51,6 +55,7 @@ SizeModel::SizeModel(const SizeClasses& sizes, const Dictionary& dictionary, std
     mean_sizes_.push_back(real(sizes.steps[step].entries) / baskets_.back());
     item_variances_.push_back(fit.squared_variances[step] / std::max(variances_[step], kTiny));
   }
+  prepare_errors(fit);
   context.require_memory(item_count * steps_ * sizeof(double), "the items' rates by basket size");
   rates_.resize(item_count * steps_);
   takes_room_.resize(item_count);
@@ -82,10 +87,9 @@ double SizeModel::expected(Item first, Item second, double enough) const {
 }
 
 std::size_t SizeModel::scale_by(std::span<const Event> events, ItemSpan Event::*kind,
-                                BySize& baskets, BySize& complements) const {
+                                BySize& baskets, BySize& complements, BySize& own) const {
   const bool present = kind == &Event::present;
   BySize pairs;
-  BySize own;
   std::fill_n(complements.begin(), steps_, 0);
   std::fill_n(pairs.begin(), steps_, 0);
   std::fill_n(own.begin(), steps_, 0);
@@ -127,19 +131,23 @@ std::size_t SizeModel::scale_by(std::span<const Event> events, ItemSpan Event::*
 void SizeModel::spread(std::span<const Event> events, BySize& baskets) const {
   std::ranges::copy(baskets_, baskets.begin());
   BySize held;
-  const auto taken = static_cast<double>(scale_by(events, &Event::present, baskets, held));
+  BySize held_variance;
+  const auto taken =
+      static_cast<double>(scale_by(events, &Event::present, baskets, held, held_variance));
   for (std::size_t step = 0; step < steps_ && mean_sizes_[step] < taken; ++step) baskets[step] = 0;
   if (std::ranges::all_of(events, &ItemSpan::empty, &Event::absent)) return;
 
   BySize lacked;
-  scale_by(events, &Event::absent, baskets, lacked);
+  BySize lacked_variance;
+  scale_by(events, &Event::absent, baskets, lacked, lacked_variance);
   // The items that are present leave less room for the absent ones, which makes absence likelier.
   for (const Event& event : events) {
     for (const Item item : event.absent) {
       if (takes_room_[item] == 0) continue;
       for (std::size_t step = 0; step < steps_; ++step) {
         const double rate = rates(item)[step];
-        const double variance = variances_[step] - taken * item_variances_[step];
+        const double variance =
+            variances_[step] - held_variance[step] - rate * (1 - rate) + item_variances_[step];
         const double room =
             mean_sizes_[step] < taken + 1 ? 0 : room_left(held[step] * (1 - rate), variance);
         if (rate < 1) baskets[step] *= (1 - rate * room) / (1 - rate);
@@ -151,9 +159,12 @@ void SizeModel::spread(std::span<const Event> events, BySize& baskets) const {
 double SizeModel::expected(const Event& event) const {
   BySize baskets;
   spread({&event, 1}, baskets);
-  double sum = 0;
-  for (std::size_t step = 0; step < steps_; ++step) sum += baskets[step];
-  return sum;
+  return sum(baskets);
+}
+
+double SizeModel::sum(const BySize& baskets) const {
+  return std::accumulate(baskets.begin(), baskets.begin() + static_cast<std::ptrdiff_t>(steps_),
+                         0.0);
 }
 
 // A product of rates crowds an event into the largest baskets. Items that are bought together are
@@ -178,38 +189,34 @@ void SizeModel::fit_to_count(const Event& event, Count count, BySize& baskets) c
   }
 }
 
-double SizeModel::expected(const Event& first, const Event& second, const TwoByTwo& table,
-                           const Event& given) const {
-  if (table.total == 0) return 0;
+Expectation SizeModel::expected(const Event& first, const Event& second, const TwoByTwo& table,
+                                const Event& given) const {
+  if (table.total == 0) return {};
   const std::array events{first, given, second};
-  BySize among;
-  spread(std::span(events).subspan(1, 1), among);
-  BySize factors;
-  std::copy_n(among.begin(), steps_, factors.begin());
+  Spreads spreads;
+  spread(std::span(events).subspan(1, 1), spreads.among);
   if (given.present.size() >= 2) {
-    fit_to_count(given, table.total, factors);
+    std::copy_n(spreads.among.begin(), steps_, spreads.factors.begin());
+    fit_to_count(given, table.total, spreads.factors);
   } else {
-    std::fill_n(factors.begin(), steps_, 1);
+    std::fill_n(spreads.factors.begin(), steps_, 1);
   }
-  const auto sum = [&](const BySize& baskets) {
-    double total = 0;
-    for (std::size_t step = 0; step < steps_; ++step) total += baskets[step] * factors[step];
-    return total;
-  };
-  const auto model = [&](std::size_t from, std::size_t count) {
-    BySize baskets;
-    spread(std::span(events).subspan(from, count), baskets);
+  const auto model = [&](std::size_t from, std::size_t count, BySize& baskets) {
+    if (count > 1) spread(std::span(events).subspan(from, count), baskets);
+    for (std::size_t step = 0; step < steps_; ++step) baskets[step] *= spreads.factors[step];
     return sum(baskets);
   };
-  const double with_first = model(0, 2);
-  const double with_second = model(1, 2);
-  // Events that the model cannot hold at all say nothing about sizes.
-  const double lift = with_first > kTiny && with_second > kTiny
-                          ? (model(0, 3) / with_first) * (sum(among) / with_second)
-                          : 1;
+  const double among = model(1, 1, spreads.among);
+  const double with_first = model(0, 2, spreads.with_first);
+  const double with_second = model(1, 2, spreads.with_second);
+  // Where the model cannot hold an event at all, it can rule out no count.
+  const bool holds = with_first > kTiny && with_second > kTiny;
+  const double lift =
+      holds ? (model(0, 3, spreads.with_both) / with_first) * (among / with_second) : 1;
   const double independent = real(table.first) * real(table.second) / real(table.total);
   const Count fewest = std::max(table.first + table.second, table.total) - table.total;
-  return std::clamp(independent * lift, real(fewest), real(std::min(table.first, table.second)));
+  return {std::clamp(independent * lift, real(fewest), real(std::min(table.first, table.second))),
+          holds ? independent * lift_error(first, second, given, spreads) : real(table.total)};
 }
 
 // Goes through the items, and keeps the baskets that hold none, one and more of those so far. The
@@ -244,18 +251,24 @@ double SizeModel::expected_two_or_more(ItemSpan items) const {
   return sum;
 }
 
-double log_p_above(const TwoByTwo& table, double expected) {
-  const Trials within = within_smallest_margin(table, expected);
+double log_p_above(const TwoByTwo& table, Expectation expected) {
+  Trials within = within_smallest_margin(table, expected.count);
+  const double noise =
+      std::sqrt(std::max(0.0, real(within.trials) * within.chance * (1 - within.chance)));
+  if (const double shift = expected.error - kHarmlessError * noise; shift > 0) {
+    within = within_smallest_margin(table, expected.count + shift);
+    if (within.chance >= 1) return 0;
+  }
   // No model is so sure that a count it rules out has no chance at all.
   constexpr double kLeastChance = 1e-12;
   return statistics::log_binomial_greater(within.trials, std::max(within.chance, kLeastChance),
                                           within.successes);
 }
 
-double log_p_below(const TwoByTwo& table, double expected) {
+double log_p_below(const TwoByTwo& table, Expectation expected) {
   return log_p_above(
       {table.total, table.first, table.total - table.second, table.first - table.both},
-      real(table.first) - expected);
+      {real(table.first) - expected.count, expected.error});
 }
 
 }  // namespace tallyset

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "analyses/chance/step_rates.hpp"
 #include "tallyset/chance.hpp"
 #include "tallyset/size_classes.hpp"
 #include "tallyset/source.hpp"
@@ -18,6 +19,14 @@ namespace tallyset {
 struct Event {
   ItemSpan present = {};
   ItemSpan absent = {};
+};
+
+/// A count that the model expects.
+struct Expectation {
+  double count = 0;
+  /// How far from it the mean count of unrelated items may lie. Unlike the noise of sampling, this
+  /// keeps its share of the count however many baskets there are.
+  double error = 0;
 };
 
 /// The counts to expect of items that are unrelated among baskets of one size.
@@ -38,6 +47,9 @@ class SizeModel {
   /// with any number above `enough`.
   [[nodiscard]] double expected(Item first, Item second, double enough = HUGE_VAL) const;
 
+  /// The Expectation::error of that.
+  [[nodiscard]] double error(Item first, Item second) const;
+
   /// The baskets that would meet `event` if all of its items were unrelated.
   [[nodiscard]] double expected(const Event& event) const;
 
@@ -45,8 +57,9 @@ class SizeModel {
   /// items within each. The table counts the baskets that meet `given`: its total is their number,
   /// and its margins are those of them that meet `first` and `second`. The result is within the
   /// range that the margins allow.
-  [[nodiscard]] double expected(const Event& first, const Event& second,
-                                const statistics::TwoByTwo& table, const Event& given = {}) const;
+  [[nodiscard]] Expectation expected(const Event& first, const Event& second,
+                                     const statistics::TwoByTwo& table,
+                                     const Event& given = {}) const;
 
   /// The baskets that would hold two or more of `items`.
   [[nodiscard]] double expected_two_or_more(ItemSpan items) const;
@@ -59,11 +72,35 @@ class SizeModel {
   /// Writes the baskets of each step that would meet all of `events`.
   void spread(std::span<const Event> events, BySize& baskets) const;
   /// Multiplies by the chance of holding, or of lacking, all the events' items of that kind.
-  /// Gives the number of them that take room, and writes the sum of their rates' complements.
+  /// Gives the number of them that take room, and writes the sums of their rates' complements and
+  /// of their variances.
   std::size_t scale_by(std::span<const Event> events, ItemSpan Event::*kind, BySize& baskets,
-                       BySize& complements) const;
+                       BySize& complements, BySize& own) const;
   /// Turns `baskets`, the spread of `event`, into the factors that fit it to its true `count`.
   void fit_to_count(const Event& event, Count count, BySize& baskets) const;
+
+  void prepare_errors(const StepFit& fit);
+  /// What a literal brings to the model's error in a step, when it is met with `chance`.
+  [[nodiscard]] double doubt(std::size_t step, double rate, double chance) const;
+  /// Of an event's literals, by step: the product of their chances, the sum of their doubts, and
+  /// the sum of the products of each two doubts.
+  struct Doubts {
+    BySize chance;
+    BySize sum;
+    BySize pairs;
+  };
+  void gather_doubts(const Event& event, Doubts& doubts) const;
+  /// The four spreads that a lift is made of, fitted to the count of `given`.
+  struct Spreads {
+    BySize factors;
+    BySize among;
+    BySize with_first;
+    BySize with_second;
+    BySize with_both;
+  };
+  [[nodiscard]] double lift_error(const Event& first, const Event& second, const Event& given,
+                                  const Spreads& spreads) const;
+  [[nodiscard]] double sum(const BySize& baskets) const;
 
   std::size_t steps_;
   std::vector<double> baskets_;
@@ -72,6 +109,11 @@ class SizeModel {
   /// with each one's own share as its weight.
   std::vector<double> variances_;
   std::vector<double> item_variances_;
+  /// The items' mean rate, the doubt that every item has, and the error for each unit of doubt
+  /// squared.
+  std::vector<double> mean_rates_;
+  std::vector<double> least_doubts_;
+  std::vector<double> error_scales_;
   /// By item, then step.
   Buffer<double> rates_;
   /// By item: whether it counts towards a basket's size.
@@ -88,9 +130,10 @@ std::optional<SizeModel> open_size_model(std::optional<Chance> given, const Sour
 
 /// ln of the chance of `table.both` or more, when `expected` is its mean. The count is taken as
 /// binomial within the smallest of the table's four margins. That has heavier tails than the sum of
-/// the classes' hypergeometric counts, so the p errs on the safe side.
-double log_p_above(const statistics::TwoByTwo& table, double expected);
+/// the classes' hypergeometric counts, so the p errs on the safe side. The mean is first moved
+/// towards the count by the model's error.
+double log_p_above(const statistics::TwoByTwo& table, Expectation expected);
 /// The same for `table.both` or fewer.
-double log_p_below(const statistics::TwoByTwo& table, double expected);
+double log_p_below(const statistics::TwoByTwo& table, Expectation expected);
 
 }  // namespace tallyset

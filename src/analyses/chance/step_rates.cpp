@@ -81,7 +81,9 @@ StepFit fit_steps(std::span<const SizeStep> steps, const Dictionary& dictionary,
 
   StepFit fit{.tilts = std::vector<double>(steps.size(), 1),
               .variances = std::vector<double>(steps.size()),
-              .squared_variances = std::vector<double>(steps.size())};
+              .squared_variances = std::vector<double>(steps.size()),
+              .mean_rates = std::vector<double>(steps.size()),
+              .rate_deviations = std::vector<double>(steps.size())};
   for (int round = 0; round < kMostRounds && !odds.empty(); ++round) {
     context.checkpoint();
     double moved = 0;
@@ -95,12 +97,20 @@ StepFit fit_steps(std::span<const SizeStep> steps, const Dictionary& dictionary,
     }
   }
   for (std::size_t step = 0; step < steps.size(); ++step) {
+    double rates = 0;
+    double squared_rates = 0;
     for (std::size_t group = 0; group < odds.size(); ++group) {
       const double rate = rate_of(odds[group] * fit.tilts[step]);
       const double variance = rate * (1 - rate);
       fit.variances[step] += members[group] * variance;
       fit.squared_variances[step] += members[group] * variance * variance;
+      rates += members[group] * variance * rate;
+      squared_rates += members[group] * variance * rate * rate;
     }
+    if (fit.variances[step] == 0) continue;
+    const double mean = fit.mean_rates[step] = rates / fit.variances[step];
+    fit.rate_deviations[step] =
+        std::sqrt(std::max(0.0, squared_rates / fit.variances[step] - mean * mean));
   }
   return fit;
 }

@@ -14,6 +14,9 @@ struct StepFit {
   /// The sums over all items of v and of v squared, where v = rate (1 - rate).
   std::vector<double> variances;
   std::vector<double> squared_variances;
+  /// The mean and the standard deviation of the items' rates, with v as each one's weight.
+  std::vector<double> mean_rates;
+  std::vector<double> rate_deviations;
 };
 
 StepFit fit_steps(std::span<const SizeStep> steps, const Dictionary& dictionary, Context& context);

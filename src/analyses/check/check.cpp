@@ -175,7 +175,7 @@ class Checker::Work {
     bool holds = lift != 1 && is_significant(above ? statistics::log_fisher_greater(table)
                                                    : statistics::log_fisher_less(table));
     if (const SizeModel* const sizes = holds ? sizes_for(frame, record, both) : nullptr) {
-      const double expected = sizes->expected(body.event(), head.event(), table);
+      const Expectation expected = sizes->expected(body.event(), head.event(), table);
       holds = is_significant(above ? log_p_above(table, expected) : log_p_below(table, expected));
     }
     // A rule also grows weaker when its head becomes as common everywhere else.

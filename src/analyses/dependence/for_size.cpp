@@ -27,7 +27,8 @@ std::optional<double> test_for_size(const SizeModel& model, const Significance& 
   const auto log_p = above ? log_p_above : log_p_below;
   if (items.size() == 2) {
     const TwoByTwo table = pair_table(cells);
-    return significance.correct_one_sided(log_p(table, model.expected(items[0], items[1])), 2);
+    const Expectation expected{model.expected(items[0], items[1]), model.error(items[0], items[1])};
+    return significance.correct_one_sided(log_p(table, expected), 2);
   }
   const auto log_fisher = above ? statistics::log_fisher_greater : statistics::log_fisher_less;
   const std::vector<Count> supports = subset_supports(cells);

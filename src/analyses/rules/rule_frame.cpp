@@ -79,7 +79,7 @@ Frame rule_frame(std::span<const Rule> rules, const ReadLiterals& read,
     std::ranges::transform(rules, expected.begin(), [&](const Rule& rule) {
       set.resize(rule.size);
       read(rule, set);
-      return search.test->expected_for_size(set, rule);
+      return search.test->expected_for_size(set, rule).count;
     });
     frame.columns.push_back({"expected_for_size", std::move(expected)});
   }

@@ -102,10 +102,11 @@ bool RuleTest::passes_within(Literals set, const Rule& rule, const Margins& with
   const double log_level = log_levels_[rule.size];
   if (!passes_fisher(within, log_level)) return false;
   if (!model_ || within.total == rule.margins.total) return true;
-  const double raised = expected_for_size(set, rule) / expected_count(rule.margins);
-  const double expected = raised * expected_count(within);
-  return raised <= 1 ||
-         (expected < within.both && log_p_above(two_by_two(within), expected) <= log_level);
+  const Expectation overall = expected_for_size(set, rule);
+  if (overall.count + overall.error <= expected_count(rule.margins)) return true;
+  const double share = expected_count(within) / expected_count(rule.margins);
+  const Expectation expected{overall.count * share, overall.error * share};
+  return expected.count < within.both && log_p_above(two_by_two(within), expected) <= log_level;
 }
 
 // Fisher's p is least when the item keeps every hit and removes every miss, and it is then one in
@@ -124,12 +125,12 @@ bool RuleTest::could_pass(Count hits, Count misses, std::size_t size) const {
   return ways >= enough && std::isfinite(needed);
 }
 
-double RuleTest::expected_for_size(Literals set, const Rule& rule) const {
+Expectation RuleTest::expected_for_size(Literals set, const Rule& rule) const {
   return expected_for_size(set, {whole_set(rule.size) ^ rule.head, rule.head, 0, rule.margins});
 }
 
-double RuleTest::expected_for_size(Literals set, const Question& question) const {
-  if (!model_) return expected_count(question.table);
+Expectation RuleTest::expected_for_size(Literals set, const Question& question) const {
+  if (!model_) return {expected_count(question.table)};
   const EventItems first(*alphabet_, set, question.first);
   const EventItems second(*alphabet_, set, question.second);
   const EventItems given(*alphabet_, set, question.given);

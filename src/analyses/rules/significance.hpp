@@ -44,7 +44,7 @@ class RuleTest {
   [[nodiscard]] bool could_pass(Count hits, Count misses, std::size_t size) const;
 
   /// The rule's count if its sides were unrelated among baskets of one size.
-  [[nodiscard]] double expected_for_size(Literals set, const Rule& rule) const;
+  [[nodiscard]] Expectation expected_for_size(Literals set, const Rule& rule) const;
 
  private:
   /// Whether `first` makes `second` likelier among the baskets that meet `given`.
@@ -55,7 +55,7 @@ class RuleTest {
     Margins table;
   };
 
-  [[nodiscard]] double expected_for_size(Literals set, const Question& question) const;
+  [[nodiscard]] Expectation expected_for_size(Literals set, const Question& question) const;
 
   const Alphabet* alphabet_;
   std::optional<SizeModel> model_;

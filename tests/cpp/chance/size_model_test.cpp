@@ -132,11 +132,15 @@ void expect_model_within(const Dataset& data, double tolerance) {
     expect_near(model.expected(order[0], order[1]), count(0, 2));
     expect_near(model.expected({part(0, 3)}), count(0, 3));
     expect_near(model.expected({part(0, 2), part(2, 3)}), count_of(data, part(0, 2), part(2, 3)));
-    expect_near(model.expected({part(0, 2)}, {part(2, 3)},
-                               {data.basket_count(), count(0, 2), count(2, 3), count(0, 3)}),
+    expect_near(model
+                    .expected({part(0, 2)}, {part(2, 3)},
+                              {data.basket_count(), count(0, 2), count(2, 3), count(0, 3)})
+                    .count,
                 count(0, 3));
-    expect_near(model.expected({part(0, 1)}, {part(2, 3)},
-                               {count(1, 2), count(0, 2), count(1, 3), count(0, 3)}, {part(1, 2)}),
+    expect_near(model
+                    .expected({part(0, 1)}, {part(2, 3)},
+                              {count(1, 2), count(0, 2), count(1, 3), count(0, 3)}, {part(1, 2)})
+                    .count,
                 count(0, 3));
     const Count two_or_more = count(0, 2) + count(1, 3) +
                               count_of(data, std::array{order[0], order[2]}, part(1, 2)) -
@@ -171,10 +175,20 @@ TEST(SizeModel, AFewWholesaleOrdersStandOutInTheirClass) {
 }
 
 TEST(SizeModel, TailsAreBinomialWithinTheSmallestMargin) {
-  EXPECT_NEAR(log_p_above({100, 4, 50, 4}, 2), std::log(1.0 / 16), 1e-12);
-  EXPECT_NEAR(log_p_below({100, 4, 50, 0}, 1), 4 * std::log(0.75), 1e-12);
+  EXPECT_NEAR(log_p_above({100, 4, 50, 4}, {2}), std::log(1.0 / 16), 1e-12);
+  EXPECT_NEAR(log_p_below({100, 4, 50, 0}, {1}), 4 * std::log(0.75), 1e-12);
   // Four baskets lack the first, and all of them lack the second too.
-  EXPECT_NEAR(log_p_above({100, 96, 50, 50}, 48), std::log(1.0 / 16), 1e-12);
+  EXPECT_NEAR(log_p_above({100, 96, 50, 50}, {48}), std::log(1.0 / 16), 1e-12);
+}
+
+TEST(SizeModel, TheErrorCountsOnlyWhereItRivalsTheNoise) {
+  // The standard deviation is 50.
+  const statistics::TwoByTwo above{100'000, 10'000, 50'000, 5300};
+  EXPECT_EQ(log_p_above(above, {5000, 12}), log_p_above(above, {5000}));
+  EXPECT_NEAR(log_p_above(above, {5000, 112.5}), log_p_above(above, {5100}), 1e-9);
+  const statistics::TwoByTwo below{100'000, 10'000, 50'000, 4700};
+  EXPECT_NEAR(log_p_below(below, {5000, 112.5}), log_p_below(below, {4900}), 1e-9);
+  EXPECT_EQ(log_p_above(above, {5000, 20'000}), 0);
 }
 
 TEST(Significance, TheQuickTestOfAPairAgreesWithTheFullOne) {
