@@ -1,6 +1,8 @@
 #include "kernels/entries.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <utility>
 
 #include "kernels/dispatch.hpp"
 
@@ -15,7 +17,14 @@ HWY_BEFORE_NAMESPACE();
 namespace tallyset::kernels::HWY_NAMESPACE {
 namespace {
 
-Gathered gather(const GatherJob& job, std::size_t room, Item* items, std::uint32_t* slots) {
+/// Lists of up to this many items stay in the second-level cache, and need no prefetching.
+constexpr std::size_t kCachedItems = std::size_t{1} << 16U;
+/// Reading every item's column in vectors beats going over the entries again, up to this many items
+/// for each entry.
+constexpr std::size_t kItemsPerEntryToScan = 3;
+
+template <bool kPrefetch>
+Gathered gather_rows(const GatherJob job, std::size_t room, Item* items, std::uint32_t* slots) {
   // A row's offset is fetched this many rows ahead, and its items half as many.
   constexpr std::size_t kLookAhead = 96;
   const std::uint64_t* const offsets = job.lists->offsets.data();
@@ -26,16 +35,21 @@ Gathered gather(const GatherJob& job, std::size_t room, Item* items, std::uint32
   auto slot = hn::Set(kInts, job.first_slot);
   std::size_t written = 0;
   std::size_t done = 0;
+  if (kPrefetch && rows != nullptr) {
+    for (const std::uint32_t row : std::span(rows, std::min(row_count, kLookAhead))) {
+      prefetch_read(source + offsets[row]);
+      prefetch_read(source + offsets[row] + 15);
+    }
+  }
   for (; done < row_count; ++done, slot = hn::Add(slot, hn::Set(kInts, 1))) {
-    std::size_t row = job.first_row + done;
-    if (rows != nullptr) {
-      row = rows[done];
+    const std::size_t row = rows == nullptr ? job.first_row + done : rows[done];
+    if (kPrefetch && rows != nullptr) {
       prefetch_read(offsets + rows[std::min(done + kLookAhead, row_count - 1)]);
       const std::uint64_t* const ahead =
           offsets + rows[std::min(done + kLookAhead / 2, row_count - 1)];
       prefetch_read(source + ahead[0]);
       prefetch_read(source + ahead[0] + 15);
-    } else {
+    } else if (kPrefetch) {
       prefetch_read(offsets + row + 2 * kLookAhead);
       prefetch_read(source + offsets[row] + 8 * kLookAhead);
     }
@@ -51,6 +65,11 @@ Gathered gather(const GatherJob& job, std::size_t room, Item* items, std::uint32
   return {done, written};
 }
 
+Gathered gather(const GatherJob& job, std::size_t room, Item* items, std::uint32_t* slots) {
+  return job.lists->items.size() > kCachedItems ? gather_rows<true>(job, room, items, slots)
+                                                : gather_rows<false>(job, room, items, slots);
+}
+
 std::size_t find_at_least(const std::uint32_t* values, std::size_t size, std::uint32_t least,
                           std::uint32_t* positions) {
   auto position = hn::Iota(kInts, 0);
@@ -62,6 +81,89 @@ std::size_t find_at_least(const std::uint32_t* values, std::size_t size, std::ui
     position = hn::Add(position, hn::Set(kInts, static_cast<std::uint32_t>(hn::Lanes(kInts))));
   }
   return found;
+}
+
+/// An ItemCount is one lane, with the item in its low half.
+template <typename Mask>
+HWY_INLINE std::size_t compress_counts(WordVector items, WordVector counts, Mask kept,
+                                       ItemCount* out) {
+  static_assert(std::endian::native == std::endian::little && sizeof(ItemCount) == sizeof(Word));
+  return compress_to(kWords, hn::Or(items, hn::ShiftLeft<32>(counts)), kept,
+                     reinterpret_cast<Word*>(out));
+}
+
+std::size_t find_counts(const std::uint32_t* values, std::size_t size, std::uint32_t least,
+                        ItemCount* found) {
+  auto position = hn::Iota(kWords, 0);
+  std::size_t count = 0;
+  for (std::size_t at = 0; at < size; at += hn::Lanes(kWords)) {
+    const auto some = hn::PromoteTo(kWords, hn::LoadU(kHalves, values + at));
+    const auto kept =
+        hn::AndNot(is_less(some, hn::Set(kWords, least)), first_lanes(kWords, size - at));
+    count += compress_counts(position, some, kept, found + count);
+    position = hn::Add(position, hn::Set(kWords, hn::Lanes(kWords)));
+  }
+  return count;
+}
+
+std::size_t find_columns(const FewRows& from, std::uint32_t least, Word* scratch, ItemCount* found,
+                         Word* columns) {
+  const FewRows rows = from;
+  for (std::size_t at = 0; at < rows.size; ++at) {
+    scratch[rows.items[at]] |= Word{1} << rows.slots[at];
+  }
+  std::size_t count = 0;
+  if (rows.item_limit <= kItemsPerEntryToScan * rows.size) {
+    auto item = hn::Iota(kWords, 0);
+    for (std::size_t at = 0; at < rows.item_limit; at += hn::Lanes(kWords)) {
+      const auto some = hn::LoadU(kWords, scratch + at);
+      hn::StoreU(hn::Zero(kWords), kWords, scratch + at);
+      hn::StoreU(some, kWords, columns + at);
+      const auto counts = hn::PopulationCount(some);
+      count +=
+          compress_counts(item, counts, is_less(hn::Set(kWords, least - 1), counts), found + count);
+      item = hn::Add(item, hn::Set(kWords, hn::Lanes(kWords)));
+    }
+    return count;
+  }
+  // An item's first entry takes its rows, and leaves none for its others.
+  for (const Item item : std::span(rows.items, rows.size)) {
+    const Word slots = std::exchange(scratch[item], 0);
+    const auto holders = static_cast<std::uint32_t>(hwy::PopCount(slots));
+    found[count] = {item, holders};
+    columns[rows.item_limit + count] = slots;
+    count += holders >= least ? 1 : 0;
+  }
+  for (std::size_t at = 0; at < count; ++at) {
+    columns[found[at].item] = columns[rows.item_limit + at];
+  }
+  return count;
+}
+
+Partition partition(std::span<const ItemCount> frequent, ItemCount child, std::uint64_t* keys,
+                    Item* later) {
+  const auto* const lanes = reinterpret_cast<const Word*>(frequent.data());
+  const auto low_half = hn::Set(kWords, ~std::uint32_t{0});
+  const auto own = hn::Set(kWords, child.item);
+  auto later_entries = hn::Zero(kWords);
+  auto covers = hn::FirstN(kWords, 0);
+  std::size_t earlier_count = 0;
+  std::size_t later_count = 0;
+  for (std::size_t at = 0; at < frequent.size(); at += hn::Lanes(kWords)) {
+    const auto some = hn::LoadU(kWords, lanes + at);
+    const auto items =
+        hn::IfThenElse(first_lanes(kWords, frequent.size() - at), hn::And(some, low_half), own);
+    earlier_count += compress_to(kWords, hn::Xor(some, hn::Not(low_half)), is_less(items, own),
+                                 keys + earlier_count);
+    const auto is_later = is_less(own, items);
+    const auto counts = hn::IfThenElseZero(is_later, hn::ShiftRight<32>(some));
+    compress_halves(hn::TruncateTo(kHalves, items), is_later, later + later_count);
+    later_count += hn::CountTrue(kWords, is_later);
+    later_entries = hn::Add(later_entries, counts);
+    covers = hn::Or(covers, hn::Eq(counts, hn::Set(kWords, child.count)));
+  }
+  return {static_cast<std::uint32_t>(earlier_count), static_cast<std::uint32_t>(later_count),
+          hn::GetLane(hn::SumOfLanes(kWords, later_entries)), !hn::AllFalse(kWords, covers)};
 }
 
 void sort(const std::uint64_t* keys, std::size_t size, std::uint64_t* sorted) {
@@ -85,7 +187,8 @@ void sort(const std::uint64_t* keys, std::size_t size, std::uint64_t* sorted) {
   }
 }
 
-constexpr EntryKernels kEntryKernels{gather, find_at_least, sort};
+constexpr EntryKernels kEntryKernels{gather,       find_at_least, find_counts,
+                                     find_columns, partition,     sort};
 
 }  // namespace
 }  // namespace tallyset::kernels::HWY_NAMESPACE

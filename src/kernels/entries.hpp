@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
+#include "kernels/bits.hpp"
 #include "tallyset/isa.hpp"
 #include "tallyset/types.hpp"
 
@@ -25,6 +27,30 @@ struct Gathered {
   std::size_t entries;
 };
 
+struct ItemCount {
+  Item item;
+  std::uint32_t count;
+};
+
+/// The entries of at most 64 rows.
+struct FewRows {
+  const Item* items;
+  const std::uint32_t* slots;
+  std::size_t size;
+  /// All items are below it.
+  Item item_limit;
+};
+
+/// How the frequent columns of a child lie about its own.
+struct Partition {
+  std::uint32_t earlier;
+  std::uint32_t later;
+  /// The sum of the later ones' counts.
+  std::uint64_t later_entries;
+  /// Whether a later one has the child's count.
+  bool covered;
+};
+
 /// Every array is a Buffer's, so whole vectors may be read and written at its end.
 struct EntryKernels {
   /// Takes rows for as long as they are sure to fit in `room` entries.
@@ -32,6 +58,18 @@ struct EntryKernels {
   /// Lists, rising, the positions whose value is at least `least`, and returns how many.
   std::size_t (*find_at_least)(const std::uint32_t* values, std::size_t size, std::uint32_t least,
                                std::uint32_t* positions);
+  /// The same with each position's value.
+  std::size_t (*find_counts)(const std::uint32_t* values, std::size_t size, std::uint32_t least,
+                             ItemCount* found);
+  /// Lists the items in at least `least` of the rows, in no fixed order, and returns how many.
+  /// columns[item] becomes the rows of each; it needs room for twice the items and one more.
+  /// `scratch` has a zero for every item, in whole vectors, before and after.
+  std::size_t (*find_columns)(const FewRows& rows, std::uint32_t least, Word* scratch,
+                              ItemCount* found, Word* columns);
+  /// Writes ~count << 32 | item to `keys` for the items before the child's, and those after it to
+  /// `later`.
+  Partition (*partition)(std::span<const ItemCount> frequent, ItemCount child, std::uint64_t* keys,
+                         Item* later);
   /// Copies distinct keys to `sorted` in rising order.
   void (*sort)(const std::uint64_t* keys, std::size_t size, std::uint64_t* sorted);
 };

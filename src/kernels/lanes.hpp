@@ -32,6 +32,12 @@ HWY_INLINE auto first_lanes(Tag tag, std::size_t left) {
   return hn::FirstN(tag, HWY_MIN(left, hn::Lanes(tag)));
 }
 
+/// For lanes below 2^63, since AVX2 compares only signed numbers.
+HWY_INLINE auto is_less(WordVector left, WordVector right) {
+  constexpr hn::RebindToSigned<decltype(kWords)> kSigned;
+  return hn::RebindMask(kWords, hn::Lt(hn::BitCast(kSigned, left), hn::BitCast(kSigned, right)));
+}
+
 /// Lane i is true when bit i is set.
 template <typename Tag>
 HWY_INLINE auto lanes_from_bits(Tag tag, Word bits) {

@@ -63,11 +63,30 @@ HWY_INLINE std::size_t label_bytes(const LineLabels& labels, const Item* items, 
   return bytes;
 }
 
-HWY_INLINE std::string_view ending_of(const SetBatch& batch, const Family& family,
-                                      LineEndings& endings) {
-  if (batch.bounds.empty()) return endings.of(family.count);
-  return endings.of(family.count, batch.bounds[&family - batch.families.data()]);
-}
+/// The endings of a batch's families. Each lasts until the next is asked for.
+class EndingTable {
+ public:
+  EndingTable(const SetBatch& batch, LineEndings& endings)
+      : batch_(batch),
+        has_bounds_(!batch.bounds.empty()),
+        endings_(endings),
+        table_(endings.table()) {}
+
+  [[nodiscard]] HWY_INLINE std::string_view of(const Family& family) const {
+    if (HWY_UNLIKELY(has_bounds_)) {
+      return endings_.of(family.count, batch_.bounds[&family - batch_.families.data()]);
+    }
+    const std::size_t slot = family.count & table_.mask;
+    if (HWY_UNLIKELY(table_.keys[slot].count != family.count)) endings_.remember(family.count);
+    return {table_.texts + slot * table_.stride, table_.keys[slot].size};
+  }
+
+ private:
+  const SetBatch& batch_;
+  bool has_bounds_;
+  LineEndings& endings_;
+  LineEndings::Table table_;
+};
 
 /// The end of a TextBuffer, held in registers.
 struct Cursor {
@@ -80,13 +99,16 @@ struct Cursor {
     base = out - text.size();
     limit = base + text.capacity() - 2 * kOverrun;
   }
-  HWY_INLINE void need(TextBuffer& text, std::size_t bytes) {
-    // A batch's text outgrows the first-level cache, and stores finish in order.
-    prefetch_write(out + kPrefetchBytes);
-    prefetch_write(out + kPrefetchBytes + kBufferSlack);
+  HWY_INLINE void make_room(TextBuffer& text, std::size_t bytes) {
     if (HWY_LIKELY(static_cast<std::size_t>(limit - out) >= bytes)) return;
     text.extend_to(out);
     open(text, bytes);
+  }
+  /// Also fetches ahead: a batch's text outgrows the first-level cache, and stores finish in order.
+  HWY_INLINE void need(TextBuffer& text, std::size_t bytes) {
+    prefetch_write(out + kPrefetchBytes);
+    prefetch_write(out + kPrefetchBytes + kBufferSlack);
+    make_room(text, bytes);
   }
 };
 

@@ -21,41 +21,58 @@
 
 #include "kernels/plain_lines.hpp"
 #include "kernels/sorted_lines.hpp"
+#if HWY_TARGET == HWY_AVX3_DL
+#include "kernels/stencil_lines.hpp"
+#endif
 
 HWY_BEFORE_NAMESPACE();
 namespace tallyset::kernels::HWY_NAMESPACE {
 namespace {
 
-/// Makes room in `scratch` for the batch's largest set and family, and returns that set's size.
-std::size_t fit_scratch(const SetBatch& batch, LineScratch& scratch) {
+struct Sizes {
+  std::uint32_t least_required = ~0U;
   std::uint32_t largest = 0;
+};
+
+/// Makes room in `scratch` for the batch's largest set and family.
+Sizes fit_scratch(const SetBatch& batch, LineScratch& scratch) {
+  Sizes sizes;
   std::uint32_t optional = 0;
   for (const Family& family : batch.families) {
-    largest = std::max(largest, family.kept + family.added + family.optional);
+    sizes.least_required = std::min(sizes.least_required, family.kept + family.added);
+    sizes.largest = std::max(sizes.largest, family.kept + family.added + family.optional);
     optional = std::max(optional, family.optional);
   }
-  scratch.prefixes.resize(std::max<std::size_t>(scratch.prefixes.size(), largest + 2));
+  const std::size_t lines = std::size_t{1} << optional;
+  scratch.prefixes.resize(
+      std::max<std::size_t>(scratch.prefixes.size(), sizes.largest + lines + 1));
   scratch.items.resize(scratch.prefixes.size());
-  scratch.line_starts.resize(
-      std::max(scratch.line_starts.size(), (std::size_t{1} << optional) + 1));
+  scratch.line_starts.resize(std::max(scratch.line_starts.size(), lines + 1));
   scratch.shifts.resize(scratch.line_starts.size());
-  return largest;
+  return sizes;
 }
 
 Count write_plain(const SetBatch& batch, const LineLabels& labels, LineEndings& endings,
                   LineScratch& scratch, TextBuffer& text) {
-  const std::size_t most_bytes = fit_scratch(batch, scratch) * labels.longest;
+  const std::size_t most_bytes = fit_scratch(batch, scratch).largest * labels.longest;
   constexpr bool kHasVectors = HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128;
-  const auto write = !kHasVectors || most_bytes > kLabelMargin ? write_long_lines
-                     : most_bytes <= 32                        ? write_short_lines<32>
-                     : most_bytes <= 64                        ? write_short_lines<64>
-                                                               : write_short_lines<kLabelMargin>;
+  const auto write = !kHasVectors || most_bytes > kLabelMargin ? write_plain_lines<LongHeads>
+                     : most_bytes <= 32                        ? write_plain_lines<ShortHeads<32>>
+                     : most_bytes <= 64                        ? write_plain_lines<ShortHeads<64>>
+                                        : write_plain_lines<ShortHeads<kLabelMargin>>;
   return write(batch, labels, endings, scratch, text);
 }
 
 Count write_sorted(const SetBatch& batch, const LineLabels& labels, std::string_view opening,
                    LineEndings& endings, LineScratch& scratch, TextBuffer& text) {
-  fit_scratch(batch, scratch);
+  [[maybe_unused]] const Sizes sizes = fit_scratch(batch, scratch);
+#if HWY_TARGET == HWY_AVX3_DL
+  if (sizes.least_required != 0) {
+    if (const auto lines = write_stencilled(batch, labels, opening, endings, scratch, text)) {
+      return *lines;
+    }
+  }
+#endif
   const std::size_t before = text.size();
   const Count lines =
       scratch.usual_bytes <= 128
@@ -90,7 +107,8 @@ std::string_view LineEndings::of(Count count, const Interval& bounds) {
   return {latest_.data(), write(latest_.data(), count, &bounds)};
 }
 
-void LineEndings::fill(std::size_t slot, Count count) {
+void LineEndings::remember(Count count) {
+  const std::size_t slot = count & mask_;
   const auto size =
       static_cast<std::size_t>(write(latest_.data(), count, nullptr) - latest_.data());
   std::memcpy(texts_.data() + slot * stride_, latest_.data(), size);

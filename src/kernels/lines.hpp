@@ -33,12 +33,21 @@ class LineEndings {
   LineEndings(std::size_t slots, std::size_t stride);
   virtual ~LineEndings() = default;
 
+  struct Key {
+    Count count;
+    std::size_t size;
+  };
+  /// The remembered endings, for a loop to hold in registers.
+  struct Table {
+    const Key* keys;
+    const char* texts;
+    std::size_t mask;
+    std::size_t stride;
+  };
+  [[nodiscard]] Table table() const { return {keys_.data(), texts_.data(), mask_, stride_}; }
+  /// Puts the ending of `count` in the table, at slot count & mask.
+  void remember(Count count);
   /// The view lies in a Buffer and lasts until the next call.
-  std::string_view of(Count count) {
-    const std::size_t slot = count & mask_;
-    if (keys_[slot].count != count) fill(slot, count);
-    return {texts_.data() + slot * stride_, keys_[slot].size};
-  }
   std::string_view of(Count count, const Interval& bounds);
 
  protected:
@@ -46,13 +55,6 @@ class LineEndings {
   virtual char* write(char* out, Count count, const Interval* bounds) const = 0;
 
  private:
-  struct Key {
-    Count count;
-    std::size_t size;
-  };
-
-  void fill(std::size_t slot, Count count);
-
   std::size_t mask_;
   std::size_t stride_;
   std::vector<Key> keys_;
@@ -76,6 +78,9 @@ struct LineScratch {
   /// Where each line of a family begins, and how far its optional items move an insertion.
   std::vector<std::size_t> line_starts;
   std::vector<std::size_t> shifts;
+  /// The distinct items of the last batch, and for every item its place among them from 1, or 0.
+  std::vector<Item> stencil_items;
+  std::vector<std::uint32_t> places;
   /// The mean length of the last batch's lines, which picks the width of the moves.
   std::size_t usual_bytes = 48;
 };
@@ -84,7 +89,8 @@ struct LineScratch {
 /// the number of lines.
 struct LineKernels {
   Isa isa;
-  /// A line is the required items, the optional ones that it holds, and the ending.
+  /// A line is the required items, the optional ones that it holds with the first two last, and
+  /// the ending.
   Count (*write_plain)(const SetBatch& batch, const LineLabels& labels, LineEndings& endings,
                        LineScratch& scratch, TextBuffer& text);
   /// A line is `opening`, the items by rank with "]" for the last one-byte separator, then the

@@ -1,7 +1,6 @@
 #include "kernels/masks.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "kernels/dispatch.hpp"
 
@@ -138,89 +137,8 @@ std::size_t find_fixed_points(const Word* cells, std::size_t size, std::uint32_t
   return found;
 }
 
-WordSplit split(const WordColumns& from, std::uint32_t column, Word min_count, bool guarded,
-                Word* masks, Item* items, Item* perfect) {
-  constexpr hn::RebindToSigned<decltype(kWords)> kSigned;
-  const WordColumns columns = from;
-  const auto cover = hn::Set(kWords, columns.masks[column]);
-  const auto too_few = hn::Set(kSigned, static_cast<std::int64_t>(min_count - 1));
-  const auto is_frequent = [&](WordVector rows) HWY_ATTR {
-    return hn::RebindMask(kWords, hn::Gt(hn::BitCast(kSigned, hn::PopulationCount(rows)), too_few));
-  };
-  const auto narrowed = [&](std::size_t at, std::size_t end) HWY_ATTR {
-    return hn::IfThenElseZero(first_lanes(kWords, end - at),
-                              hn::And(cover, hn::LoadU(kWords, columns.masks + at)));
-  };
-  const std::size_t end = guarded ? columns.size : 0;
-  for (std::size_t at = column + 1; at < end; at += hn::Lanes(kWords)) {
-    if (!hn::AllFalse(kWords, hn::Eq(narrowed(at, end), cover))) return {true, 0, 0, 0, 0};
-  }
-  std::size_t perfect_count = 0;
-  std::size_t size = 0;
-  for (std::size_t at = 0; at < column; at += hn::Lanes(kWords)) {
-    const auto rows = narrowed(at, column);
-    const auto their_items = hn::LoadU(kHalves, columns.items + at);
-    const auto whole = hn::Eq(rows, cover);
-    const auto kept = hn::AndNot(whole, is_frequent(rows));
-    compress_halves(their_items, whole, perfect + perfect_count);
-    perfect_count += hn::CountTrue(kWords, whole);
-    compress_halves(their_items, kept, items + size);
-    size += compress_to(kWords, rows, kept, masks + size);
-  }
-  const std::size_t candidates = size;
-  for (std::size_t at = column + 1; at < end; at += hn::Lanes(kWords)) {
-    const auto rows = narrowed(at, end);
-    size += compress_to(kWords, rows, is_frequent(rows), masks + size);
-  }
-  return {false, static_cast<std::uint16_t>(hwy::PopCount(columns.masks[column])),
-          static_cast<std::uint32_t>(perfect_count), static_cast<std::uint32_t>(candidates),
-          static_cast<std::uint32_t>(size)};
-}
-
-void count_subsets(const Word* masks, std::size_t bits, std::uint32_t* cells) {
-  // A lane holds two cells, without and with column 0. Columns 1 to 3 vary across eight lanes.
-  const auto column = [&](std::size_t bit) { return masks[bit] & (bit < bits ? ~Word{0} : 0); };
-  std::array<Word, (std::size_t{1} << kMostWordCubeBits) / 16> high{~Word{0}};
-  std::size_t high_count = 1;
-  for (std::size_t bit = 4; bit < bits; ++bit, high_count *= 2) {
-    for (std::size_t at = 0; at < high_count; ++at) high[high_count + at] = high[at] & masks[bit];
-  }
-  const auto first = hn::Set(kWords, masks[0]);
-  for (std::size_t lane = 0; lane < 8; lane += hn::Lanes(kWords)) {
-    auto low = hn::Set(kWords, ~Word{0});
-    for (std::size_t bit = 1; bit < 4; ++bit) {
-      const auto has_bit =
-          hn::TestBit(hn::Iota(kWords, lane), hn::Set(kWords, Word{1} << (bit - 1)));
-      low = hn::IfThenElse(has_bit, hn::And(low, hn::Set(kWords, column(bit))), low);
-    }
-    for (std::size_t at = 0; at < high_count; ++at) {
-      const auto rows = hn::And(low, hn::Set(kWords, high[at]));
-      const auto pair = hn::Or(hn::PopulationCount(rows),
-                               hn::ShiftLeft<32>(hn::PopulationCount(hn::And(rows, first))));
-      hn::StoreU(pair, kWords, reinterpret_cast<Word*>(cells + 16 * at + 2 * lane));
-    }
-  }
-}
-
-WordPivot pivot(Word* masks, Item* items, std::uint32_t candidates, std::uint32_t size,
-                Word min_count) {
-  Word rows = masks[0];
-  std::uint32_t leading = 1;
-  for (std::uint32_t at = 1; at < candidates; ++at) {
-    if (hwy::PopCount(rows & masks[at]) < min_count) continue;
-    rows &= masks[at];
-    std::swap(masks[at], masks[leading]);
-    std::swap(items[at], items[leading]);
-    ++leading;
-  }
-  std::uint32_t guard = candidates;
-  while (guard < size && hwy::PopCount(rows & masks[guard]) < min_count) ++guard;
-  return {leading, static_cast<std::uint32_t>(hwy::PopCount(rows)), guard < size};
-}
-
 constexpr MaskKernels kMaskKernels{
-    select, count,         rearrange, sum_supersets, intersect_supersets, find_fixed_points,
-    split,  count_subsets, pivot};
+    select, count, rearrange, sum_supersets, intersect_supersets, find_fixed_points};
 
 }  // namespace
 }  // namespace tallyset::kernels::HWY_NAMESPACE

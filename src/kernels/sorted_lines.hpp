@@ -35,6 +35,7 @@ class SortedLines {
   }
 
   Count write(const SetBatch batch, LineEndings& endings, TextBuffer& text) {
+    const EndingTable table(batch, endings);
     Cursor cursor;
     cursor.open(text, 0);
     const Item* next = batch.items.data();
@@ -50,7 +51,7 @@ class SortedLines {
       built_ = std::min(built_, usual ? size - 1 : 0);
       while (usual && built_ < size - 1) build_prefix();
 
-      const std::string_view ending = ending_of(batch, stored, endings);
+      const std::string_view ending = table.of(stored);
       const std::size_t longest = prefixes_[built_].size + ending.size() + 1 +
                                   label_bytes(labels_, items_ + built_, size - built_) +
                                   label_bytes(labels_, next, family.optional);

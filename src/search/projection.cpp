@@ -51,7 +51,7 @@ void Projection::select_range(const Rows& rows, std::size_t begin, std::size_t e
   }
 }
 
-void Projection::gather(Cursor& cursor) {
+void Projection::gather(Cursor& cursor, std::size_t most_scattered) {
   if (cursor.run != 0 || cursor.row != 0) context_.checkpoint();
   size_ = 0;
   while (cursor.run < runs_.size()) {
@@ -70,8 +70,8 @@ void Projection::gather(Cursor& cursor) {
     cursor.row += done.rows;
     if (done.rows == job.row_count) {
       cursor = {cursor.run + 1, 0};
-    } else if (size_ == 0 || items_.size() < (job.rows == nullptr ? tuning::kBlockEntries
-                                                                  : tuning::kScatteredEntries)) {
+    } else if (size_ == 0 ||
+               items_.size() < (job.rows == nullptr ? tuning::kBlockEntries : most_scattered)) {
       items_.resize(2 * items_.size());
       slots_.resize(items_.size());
     } else {
@@ -112,6 +112,19 @@ std::span<ItemCount> Projection::frequent_items(std::uint32_t min_count) {
     std::fill_n(counts, item_limit_, 0);
   }
   return {frequent_.data(), found};
+}
+
+std::span<ItemCount> Projection::frequent_words(std::uint32_t min_count) {
+  Cursor cursor;
+  gather(cursor, kUnlimited);
+  if (word_by_item_.size() < item_limit_) {
+    word_by_item_.resize(kernels::padded_words(item_limit_), 0);
+    columns_.resize(2 * word_by_item_.size() + 1);
+  }
+  grow(frequent_, std::min<std::size_t>(size_, item_limit_) + 1);
+  return {frequent_.data(),
+          kernels_.find_columns({items_.data(), slots_.data(), size_, item_limit_}, min_count,
+                                word_by_item_.data(), frequent_.data(), columns_.data())};
 }
 
 template <typename Visit>

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "base/tuning.hpp"
 #include "baskets/rows.hpp"
 #include "kernels/columns.hpp"
 #include "kernels/entries.hpp"
@@ -12,10 +13,7 @@
 
 namespace tallyset {
 
-struct ItemCount {
-  Item item;
-  std::uint32_t count;
-};
+using kernels::ItemCount;
 
 /// One worker's view of some rows, flattened to entries: an item and the slot of its row. Passes
 /// over entries have no branch that depends on a row's length. Slots number the chosen rows from
@@ -36,6 +34,12 @@ class alignas(64) Projection {
   /// The items that at least `min_count` baskets hold, in no fixed order. The list is the caller's
   /// to change until the next call.
   std::span<ItemCount> frequent_items(std::uint32_t min_count);
+
+  /// Whether the rows are at most 64 baskets, so that an item's column is one word.
+  [[nodiscard]] bool fits_a_word() const { return slot_count_ <= kWordBits && shifts_.empty(); }
+  /// As frequent_items for such rows, which also finds column_of each item in the list.
+  std::span<ItemCount> frequent_words(std::uint32_t min_count);
+  [[nodiscard]] Word column_of(Item item) const { return columns_[item]; }
 
   /// Fills column j of `matrix` with the slots that hold items[j].
   void fill_columns(ItemSpan items, const kernels::BitMatrix& matrix);
@@ -61,7 +65,7 @@ class alignas(64) Projection {
   };
 
   void start(Item item_limit);
-  void gather(Cursor& cursor);
+  void gather(Cursor& cursor, std::size_t most_scattered = tuning::kScatteredEntries);
   /// As for_each_block, for the entries of `items` alone, which it gives as positions in `items`.
   template <typename Visit>
   void for_each_block_of(ItemSpan items, Visit&& visit);
@@ -80,8 +84,10 @@ class alignas(64) Projection {
   /// Whether the block in hand has all the entries.
   bool whole_ = false;
 
-  /// A number for each item; all zero between calls.
+  /// A number and a word for each item; all zero between calls.
   Buffer<std::uint32_t> by_item_;
+  Buffer<Word> word_by_item_;
+  Buffer<Word> columns_;
   Buffer<std::uint32_t> positions_;
   Buffer<ItemCount> frequent_;
 };

@@ -1,8 +1,6 @@
 #include "sets/emitter.hpp"
 
-#include <array>
 #include <bit>
-#include <cstring>
 #include <utility>
 
 #include "base/stopwatch.hpp"
@@ -14,19 +12,6 @@ namespace {
 
 constexpr std::size_t kFirstCapacity = 64;
 
-/// The baseline instruction set has no instruction that counts bits.
-constexpr auto kBitCounts = [] {
-  std::array<std::uint8_t, 256> counts{};
-  for (unsigned byte = 0; byte < counts.size(); ++byte) {
-    counts[byte] = static_cast<std::uint8_t>(std::popcount(byte));
-  }
-  return counts;
-}();
-
-std::uint32_t bit_count(std::uint32_t mask) {
-  return kBitCounts[mask & 0xFFU] + kBitCounts[mask >> 8U];
-}
-
 }  // namespace
 
 void emit_in_order(std::size_t task_count, const Task& task, SizeFilter sizes, Sink& sink,
@@ -34,8 +19,10 @@ void emit_in_order(std::size_t task_count, const Task& task, SizeFilter sizes, S
   Schedule(sink, sizes, context).run(task_count, task);
 }
 
-Emitter::Emitter(Schedule& schedule, unsigned worker, SizeFilter sizes, bool whole_families)
+Emitter::Emitter(Schedule& schedule, unsigned worker, SizeFilter sizes, bool whole_families,
+                 Isa isa)
     : schedule_(schedule),
+      kernels_(kernels::family_kernels(isa)),
       worker_(worker),
       sizes_(sizes),
       whole_families_(whole_families),
@@ -69,59 +56,62 @@ void Emitter::emit_in_parts(Count count, ItemSpan optional) {
   }
 }
 
-void Emitter::emit_subsets(std::span<const std::uint32_t> masks, const std::uint32_t* counts,
-                           ItemSpan items, ItemSpan optional) {
-  // Items go in from the highest bit down, so the bits above the first change stay in place.
-  const auto changed_bits = [](std::uint32_t mask, std::uint32_t previous) {
-    return mask & (~0U >> static_cast<unsigned>(std::countl_zero(mask ^ previous)));
-  };
+void Emitter::emit_alone(kernels::Subset subset, const Item* items, ItemSpan optional) {
   const std::size_t base = size_;
-  const auto emit_alone = [&](std::uint32_t mask) {
-    for (std::uint32_t rest = mask; rest != 0; rest ^= std::bit_floor(rest)) {
-      push(items[std::bit_width(rest) - 1]);
-    }
-    emit(counts[mask], optional);
-    truncate(base);
-  };
-  if (!is_plain(base + 1, optional.size()) || !is_plain(base + items.size(), optional.size())) {
-    for (const std::uint32_t mask : masks) {
-      const std::size_t size = base + bit_count(mask);
-      if (size <= sizes_.max && size + optional.size() >= sizes_.min) emit_alone(mask);
-    }
-    return;
+  for (std::uint32_t rest = subset.required; rest != 0; rest ^= std::bit_floor(rest)) {
+    push(items[std::bit_width(rest) - 1]);
   }
-  const std::size_t load = load_of(base + items.size() / 2, optional.size());
-  while (!masks.empty()) {
-    std::uint32_t previous = masks[0];
-    emit_alone(previous);
-    masks = masks.subspan(1);
-    if (batch_.family_count == 0 || masks.empty()) continue;
-    // The rest of the batch follows on from that family, and can be written without the prefix.
-    std::size_t run = std::min(masks.size(), batch_.families.size() - batch_.family_count - 1);
-    if (load_ + run * load > full_load_) run = (full_load_ - load_) / load;
-    Item* const start = item_room(run * (items.size() + optional.size()));
-    Item* out = start;
-    Family* family = batch_.families.data() + batch_.family_count;
-    std::array<Item, tuning::kMostOptionalItems> few{};
-    std::copy_n(optional.begin(), std::min(few.size(), optional.size()), few.begin());
-    for (const std::uint32_t mask : masks.first(run)) {
-      std::uint32_t added = 0;
-      std::uint32_t rest = changed_bits(mask, previous);
-      do {
-        const auto bit = static_cast<unsigned>(31 - std::countl_zero(rest));
-        out[added++] = items[bit];
-        rest ^= 1U << bit;
-      } while (rest != 0);
-      out += added;
-      std::memcpy(out, few.data(), sizeof(few));
-      if (optional.size() > few.size()) std::ranges::copy(optional, out);
-      out += optional.size();
-      const auto size = static_cast<std::uint32_t>(base) + bit_count(mask);
-      *family++ = {counts[mask], size - added, added, static_cast<std::uint32_t>(optional.size())};
-      previous = mask;
+  if (subset.optional != 0) {
+    all_optional_.assign(optional.begin(), optional.end());
+    for (std::uint32_t rest = subset.optional; rest != 0; rest ^= std::bit_floor(rest)) {
+      all_optional_.push_back(items[std::bit_width(rest) - 1]);
     }
+    optional = all_optional_;
+  }
+  emit(subset.count, optional);
+  truncate(base);
+}
+
+kernels::FamilyRun Emitter::open_run(std::size_t families, const Item* items, ItemSpan optional) {
+  return {items, optional, static_cast<std::uint32_t>(size_),
+          batch_.families.data() + batch_.family_count,
+          item_room(families * (kernels::kMostSubsetBits + optional.size()))};
+}
+
+void Emitter::emit_subsets(std::span<const kernels::Subset> subsets, const Item* items,
+                           ItemSpan optional) {
+  constexpr std::size_t kLongestRun = 256;
+  const std::size_t load = load_of(size_ + 2 + optional.size(), 0);
+  while (!subsets.empty()) {
+    if (follows_on()) {
+      const auto some = subsets.first(std::min({subsets.size(), spare_families(), kLongestRun}));
+      const kernels::WrittenFamilies written = kernels_.write_subsets(
+          some, open_run(some.size(), items, optional),
+          {sizes_.min, sizes_.max, most_optional_, (full_load_ - load_) / load});
+      batch_.family_count += written.families;
+      batch_.item_count += written.items;
+      load_ = std::min(full_load_, load_ + written.sets * load);
+      subsets = subsets.subspan(written.families);
+      if (subsets.empty()) return;
+    }
+    emit_alone(subsets[0], items, optional);
+    subsets = subsets.subspan(1);
+  }
+}
+
+void Emitter::emit_all_subsets(std::span<const std::uint32_t> masks, const std::uint32_t* counts,
+                               ItemSpan items, ItemSpan optional) {
+  const bool plain =
+      is_plain(size_ + 1, optional.size()) && is_plain(size_ + items.size(), optional.size());
+  while (!masks.empty()) {
+    emit_alone({static_cast<std::uint16_t>(masks[0]), 0, counts[masks[0]]}, items.data(), optional);
+    masks = masks.subspan(1);
+    if (!plain || batch_.family_count == 0) continue;
+    const std::size_t load = load_of(size_ + items.size() / 2, optional.size());
+    const std::size_t run = std::min({masks.size(), spare_families(), (full_load_ - load_) / load});
+    kernels_.write_extensions(masks.first(run), counts, open_run(run, items.data(), optional));
     batch_.family_count += run;
-    batch_.item_count += static_cast<std::size_t>(out - start);
+    batch_.item_count += run * (1 + optional.size());
     load_ += run * load;
     masks = masks.subspan(run);
   }

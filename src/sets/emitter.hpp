@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "base/buffers.hpp"
+#include "kernels/families.hpp"
 #include "platform/compiler.hpp"
 #include "tallyset/context.hpp"
 #include "tallyset/sink.hpp"
@@ -47,7 +48,7 @@ struct OwnedBatch {
 /// One worker's end of emit_in_order: a stack of items, the prefix, that it emits sets from.
 class alignas(64) Emitter {
  public:
-  Emitter(Schedule& schedule, unsigned worker, SizeFilter sizes, bool whole_families);
+  Emitter(Schedule& schedule, unsigned worker, SizeFilter sizes, bool whole_families, Isa isa);
 
   /// Below the context's threads.
   [[nodiscard]] unsigned worker() const { return worker_; }
@@ -101,11 +102,13 @@ class alignas(64) Emitter {
   /// Emits the prefix with its bounds. A search gives bounds for all of its sets or for none.
   void emit_bounded(Count count, Interval bounds);
 
-  /// Emits, for each i, the prefix plus the items that the bits of masks[i] pick from `items`,
-  /// with counts[masks[i]] and each subset of `optional`. Masks rise from 1 or more, and have 16
-  /// bits.
-  void emit_subsets(std::span<const std::uint32_t> masks, const std::uint32_t* counts,
-                    ItemSpan items, ItemSpan optional);
+  /// Emits, for each subset, the prefix plus the items that its bits pick from `items`, with each
+  /// subset of `optional` too. Both lists are in Buffers.
+  void emit_subsets(std::span<const kernels::Subset> subsets, const Item* items, ItemSpan optional);
+  /// The same, quicker, for rising masks of 16 bits that include every one of their own subsets but
+  /// the empty one. A mask's count is counts[mask].
+  void emit_all_subsets(std::span<const std::uint32_t> masks, const std::uint32_t* counts,
+                        ItemSpan items, ItemSpan optional);
 
   /// Accounts for about `work` nanoseconds, checkpoints now and then, and says whether the task
   /// has had its turn while others need work. From then on a recursive task forks what each of its
@@ -157,6 +160,14 @@ class alignas(64) Emitter {
     return batch_.items.data() + batch_.item_count;
   }
 
+  /// Whether the batch's last family has all of the prefix, so that the next can leave it out.
+  [[nodiscard]] bool follows_on() const { return batch_.family_count != 0 && unchanged_ == size_; }
+  [[nodiscard]] std::size_t spare_families() const {
+    return batch_.families.size() - batch_.family_count - 1;
+  }
+
+  kernels::FamilyRun open_run(std::size_t families, const Item* items, ItemSpan optional);
+  void emit_alone(kernels::Subset subset, const Item* items, ItemSpan optional);
   void emit_in_parts(Count count, ItemSpan optional);
   void make_room();
   void flush();
@@ -164,6 +175,7 @@ class alignas(64) Emitter {
   bool poll();
 
   Schedule& schedule_;
+  const kernels::FamilyKernels& kernels_;
   unsigned worker_;
   SizeFilter sizes_;
   bool whole_families_;
@@ -174,6 +186,8 @@ class alignas(64) Emitter {
   std::size_t size_ = 0;
   /// The leading items of the prefix that the batch's last family shares.
   std::size_t unchanged_ = 0;
+
+  Buffer<Item> all_optional_;
 
   OwnedBatch batch_;
   std::size_t load_ = 0;

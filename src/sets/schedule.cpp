@@ -45,7 +45,7 @@ void Schedule::run(std::size_t task_count, const Task& task) {
   // The first turn needs no locks and starts no threads, and a small job ends within it.
   only_lane_ = sink_.open_lane();
   current_[0] = segments_.insert(segments_.end(), {.open = true});
-  Emitter emitter(*this, 0, sizes_, sink_.takes_whole_families());
+  Emitter emitter(*this, 0, sizes_, sink_.takes_whole_families(), context_.isa());
   emitter.begin_turn();
   std::size_t done = 0;
   while (done < task_count && !emitter.should_fork(tuning::kTaskNanoseconds)) {
@@ -84,7 +84,7 @@ void Schedule::checkpoint() {
 }
 
 void Schedule::work(unsigned worker) {
-  Emitter emitter(*this, worker, sizes_, sink_.takes_whole_families());
+  Emitter emitter(*this, worker, sizes_, sink_.takes_whole_families(), context_.isa());
   Lock lock(mutex_);
   for (drain(worker, lock); !segments_.empty(); drain(worker, lock)) {
     const auto waiting = next_waiting();

@@ -11,8 +11,7 @@ namespace tallyset {
 namespace {
 
 constexpr std::size_t kCubeCells =
-    std::size_t{1} << std::max(
-        {tuning::kFrequentCubeItems, tuning::kClosedCubeItems, kernels::kMostWordCubeBits});
+    std::size_t{1} << std::max(tuning::kFrequentCubeItems, tuning::kClosedCubeItems);
 
 /// Below this, counting a child's columns costs too little to be worth avoiding.
 constexpr std::size_t kManyColumns = 500;
@@ -31,6 +30,7 @@ Miner::Miner(const SearchOptions& options, std::size_t item_count, std::vector<M
       entry_kernels_(kernels::entry_kernels(context.isa())),
       column_kernels_(kernels::column_kernels(context.isa())),
       mask_kernels_(kernels::mask_kernels(context.isa())),
+      word_kernels_(kernels::word_kernels(context.isa())),
       optional_(item_count + 1),
       selected_(item_count + 1),
       sort_keys_(item_count + 1),
@@ -39,7 +39,8 @@ Miner::Miner(const SearchOptions& options, std::size_t item_count, std::vector<M
       counts_(item_count + kWordBits),
       positions_(std::max(item_count + kWordBits, kCubeCells)),
       cube_counts_(kCubeCells),
-      cube_closures_(options.kind == Kind::kClosed ? kCubeCells : 0) {}
+      cube_closures_(options.kind == Kind::kClosed ? kCubeCells : 0),
+      subsets_(std::size_t{1} << std::min<std::size_t>(item_count, kernels::kMostSubsetBits)) {}
 
 Node& Miner::node_at(std::size_t depth, std::size_t columns) {
   if (depth == path_.size()) path_.push_back(std::make_shared<Node>());
@@ -106,11 +107,8 @@ void Miner::fork(const Node& node, std::uint32_t first_child) {
 }
 
 std::span<const ItemCount> Miner::frequent_columns(std::size_t columns) {
-  const std::size_t found =
-      entry_kernels_.find_at_least(counts_.data(), columns, min_count_, positions_.data());
-  for (std::size_t at = 0; at < found; ++at)
-    frequent_[at] = {positions_[at], counts_[positions_[at]]};
-  return {frequent_.data(), found};
+  return {frequent_.data(),
+          entry_kernels_.find_counts(counts_.data(), columns, min_count_, frequent_.data())};
 }
 
 /// Sorts the frequent columns of a child, whose support is in selection_, into `next` and
@@ -120,18 +118,8 @@ bool Miner::select(std::span<const ItemCount> frequent, std::uint32_t child, con
   const std::uint32_t support = selection_.support;
   std::uint64_t* const keys = sort_keys_.data();
   std::uint32_t* const guards = positions_.data();
-  std::size_t earlier = 0;
-  std::size_t later = 0;
-  bool covered = false;
-  Count guard_entries = 0;
-  for (const auto [column, count] : frequent) {
-    keys[earlier] = std::uint64_t{~count} << 32U | column;
-    earlier += column < child ? 1 : 0;
-    guards[later] = column;
-    later += column > child ? 1 : 0;
-    guard_entries += column > child ? count : 0;
-    covered |= column > child && count == support;
-  }
+  const auto [earlier, later, guard_entries, covered] =
+      entry_kernels_.partition(frequent, {child, support}, keys, guards);
   if (covered && frequent.size() > kManyColumns) {
     last_cover_ = 0;
     for (const auto [column, count] : frequent) {
@@ -192,59 +180,6 @@ bool Miner::report(std::uint32_t support, std::size_t perfect, std::size_t candi
   const std::size_t size = emitter_->size();
   return candidates > 0 && size < options_.max_size &&
          size + optional_size_ + candidates >= options_.min_size;
-}
-
-/// How many candidates to search as one table. Under a size limit most of a large one is wasted.
-std::uint32_t Miner::cube_size(const Node& node, std::size_t most) const {
-  const std::size_t room = std::min(options_.max_size - emitter_->size(), most);
-  return static_cast<std::uint32_t>(std::min<std::size_t>({node.candidates, most, 2 * room + 2}));
-}
-
-/// Reports the frequent subsets of the first `bits` candidates, whose supports are in cube_counts_.
-void Miner::report_frequent_subsets(const Node& node, std::size_t bits) {
-  const std::size_t found = entry_kernels_.find_at_least(
-      cube_counts_.data(), std::size_t{1} << bits, min_count_, positions_.data());
-  // The first is the prefix itself.
-  report_subsets(node, bits, {positions_.data() + 1, found - 1});
-}
-
-void Miner::report_subsets(const Node& node, std::size_t bits,
-                           std::span<const std::uint32_t> sets) {
-  emitter_->emit_subsets(sets, cube_counts_.data(), {node.items.data(), bits},
-                         {optional_.data(), optional_size_});
-  emitter_->should_fork((std::size_t{1} << bits) / 8 + 4 * sets.size());
-}
-
-void Miner::visit_word(const Node& node, std::uint32_t child, std::size_t depth) {
-  Node& next = node_at(depth, node.columns);
-  const kernels::WordSplit split = mask_kernels_.split(
-      {node.masks.data(), node.items.data(), node.columns}, child, min_count_, guarded_,
-      next.masks.data(), next.items.data(), optional_.data() + optional_size_);
-  if (split.covered || !report(split.support, split.perfect, split.candidates, split.size)) return;
-  next.candidates = split.candidates;
-  next.columns = split.size;
-  enter_word(next, depth);
-}
-
-void Miner::enter_word(Node& node, std::size_t depth) {
-  node.form = Form::kWord;
-  // A node that comes from a matrix has had its pivot.
-  if (options_.kind == Kind::kMaximal && node.first_child == 0) pivot_word(node);
-  if (options_.kind == Kind::kFrequent) {
-    // The first children together are the subsets of the first candidates.
-    node.first_child = cube_size(node, kernels::kMostWordCubeBits);
-    mask_kernels_.count_subsets(node.masks.data(), node.first_child, cube_counts_.data());
-    report_frequent_subsets(node, node.first_child);
-  }
-  expand(node, depth);
-}
-
-/// As pivot_matrix.
-void Miner::pivot_word(Node& node) {
-  const kernels::WordPivot pivot = mask_kernels_.pivot(node.masks.data(), node.items.data(),
-                                                       node.candidates, node.columns, min_count_);
-  node.first_child = pivot.leading;
-  if (!pivot.extensible) emit_with(node, pivot.leading, pivot.support);
 }
 
 }  // namespace tallyset

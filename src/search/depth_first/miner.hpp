@@ -19,6 +19,7 @@
 #include <vector>
 
 #include "kernels/masks.hpp"
+#include "kernels/words.hpp"
 #include "search/matrix.hpp"
 #include "search/projection.hpp"
 #include "sets/emitter.hpp"
@@ -98,7 +99,7 @@ class alignas(64) Miner {
     bool is_deep = false;
   };
 
-  // miner.cpp: what all forms share, and the smallest form.
+  // miner.cpp: what all forms share.
   void expand(const Node& node, std::size_t depth);
   void visit(const Node& node, std::uint32_t child, std::size_t depth);
   void fork(const Node& node, std::uint32_t first_child);
@@ -108,13 +109,12 @@ class alignas(64) Miner {
   std::span<const ItemCount> frequent_columns(std::size_t columns);
   bool report(std::uint32_t support, std::size_t perfect, std::size_t candidates,
               std::size_t columns);
-  [[nodiscard]] std::uint32_t cube_size(const Node& node, std::size_t most) const;
-  void report_frequent_subsets(const Node& node, std::size_t bits);
-  void report_subsets(const Node& node, std::size_t bits, std::span<const std::uint32_t> sets);
   void emit_with(const Node& node, std::size_t leading, Count support);
+
+  // miner_word.cpp
   void visit_word(const Node& node, std::uint32_t child, std::size_t depth);
   void enter_word(Node& node, std::size_t depth);
-  void pivot_word(Node& node);
+  void search_word(Node& node, std::uint32_t bits);
 
   // miner_lists.cpp
   void visit_lists(const Node& node, std::uint32_t child, std::size_t depth);
@@ -133,6 +133,7 @@ class alignas(64) Miner {
   void enter_masks_from_matrix(Node& node, std::size_t row_count, std::size_t depth);
   void enter_masks(Node& node, kernels::MaskRows rows, std::size_t depth);
   void merge_masks(kernels::MaskRows rows, Node& node);
+  [[nodiscard]] std::uint32_t cube_size(const Node& node) const;
   void search_cube(const Node& node, std::size_t bits, kernels::MaskRows rows);
   kernels::MaskRows scratch_rows(std::size_t size);
 
@@ -147,6 +148,7 @@ class alignas(64) Miner {
   const kernels::EntryKernels& entry_kernels_;
   const kernels::ColumnKernels& column_kernels_;
   const kernels::MaskKernels& mask_kernels_;
+  const kernels::WordKernels& word_kernels_;
 
   Emitter* emitter_ = nullptr;
   /// The perfect extensions along the path of a search for frequent sets, with room for all items.
@@ -173,6 +175,7 @@ class alignas(64) Miner {
   Buffer<std::uint32_t> recent_rows_;
   Buffer<std::uint32_t> cube_counts_;
   Buffer<Word> cube_closures_;
+  Buffer<kernels::Subset> subsets_;
 };
 
 }  // namespace tallyset

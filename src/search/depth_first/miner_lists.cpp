@@ -65,21 +65,23 @@ void Miner::visit_lists(const Node& node, std::uint32_t child, std::size_t depth
     return;
   }
   projection_.select(node.rows, node.occurrences[child], guarded_ ? node.columns : child);
-  const std::span<const ItemCount> frequent = projection_.frequent_items(min_count_);
+  const bool fits_a_word = projection_.fits_a_word();
+  const std::span<const ItemCount> frequent =
+      fits_a_word ? projection_.frequent_words(min_count_) : projection_.frequent_items(min_count_);
   Node& next = node_at(depth, frequent.size());
   selection_.support = node.supports[child];
   if (!select(frequent, child, node.items.data(), next)) return;
 
   const ItemSpan selected(selected_.data(), next.columns);
-  const MatrixShape shape = shape_of(projection_);
-  if (shape.words == 1 && shape.shifts.empty()) {
-    projection_.fill_columns(selected, shape.lay_out(next.masks.data()));
+  if (fits_a_word) {
+    std::ranges::transform(selected, next.masks.data(),
+                           [this](Item column) { return projection_.column_of(column); });
     enter_word(next, depth);
   } else if (prefers_lists(projection_.slot_count())) {
     projection_.fill_rows(selected, next.rows);
     enter_lists(next, {&projection_, 1}, depth);
   } else {
-    next.matrix = shape.lay_out(next.columns, next.storage, context_);
+    next.matrix = shape_of(projection_).lay_out(next.columns, next.storage, context_);
     projection_.fill_columns(selected, next.matrix);
     enter_own_matrix(next, projection_.slot_count(), depth);
   }

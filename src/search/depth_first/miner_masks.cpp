@@ -57,8 +57,7 @@ void Miner::visit_masks(const Node& node, std::uint32_t child, std::size_t depth
 }
 
 void Miner::enter_masks(Node& node, MaskRows rows, std::size_t depth) {
-  const std::uint32_t cube_items =
-      cube_size(node, guarded_ ? tuning::kClosedCubeItems : tuning::kFrequentCubeItems);
+  const std::uint32_t cube_items = cube_size(node);
   if (cube_items == node.candidates) return search_cube(node, cube_items, rows);
   node.form = Form::kMasks;
   merge_masks(rows, node);
@@ -99,6 +98,13 @@ void Miner::merge_masks(MaskRows rows, Node& node) {
   node.row_count = size;
 }
 
+/// How many candidates to search as one table. Under a size limit most of a large one is wasted.
+std::uint32_t Miner::cube_size(const Node& node) const {
+  const std::size_t most = guarded_ ? tuning::kClosedCubeItems : tuning::kFrequentCubeItems;
+  const std::size_t room = std::min(options_.max_size - emitter_->size(), most);
+  return static_cast<std::uint32_t>(std::min<std::size_t>({node.candidates, most, 2 * room + 2}));
+}
+
 /// Searches the subsets of the first `bits` candidates. One transform of the rows' histogram gives
 /// the support of each, and another its closure.
 void Miner::search_cube(const Node& node, std::size_t bits, MaskRows rows) {
@@ -110,7 +116,14 @@ void Miner::search_cube(const Node& node, std::size_t bits, MaskRows rows) {
     counts[rows.masks[row] & candidates] += rows.weights[row];
   }
   mask_kernels_.sum_supersets(counts, bits);
-  if (!guarded_) return report_frequent_subsets(node, bits);
+  emitter_->should_fork(cells);
+  std::uint32_t* const sets = positions_.data();
+  if (!guarded_) {
+    const std::size_t found = entry_kernels_.find_at_least(counts, cells, min_count_, sets);
+    // The first is the prefix itself.
+    return emitter_->emit_all_subsets({sets + 1, found - 1}, counts, {node.items.data(), bits},
+                                      {optional_.data(), optional_size_});
+  }
 
   Word* const closures = cube_closures_.data();
   std::fill_n(closures, cells, ~Word{0});
@@ -118,14 +131,12 @@ void Miner::search_cube(const Node& node, std::size_t bits, MaskRows rows) {
   mask_kernels_.intersect_supersets(closures, bits);
   // The prefix itself has been reported.
   counts[0] = 0;
-  std::uint32_t* const sets = positions_.data();
-  const std::span closed(sets, mask_kernels_.find_fixed_points(closures, cells, sets));
   std::size_t found = 0;
-  for (const std::uint32_t set : closed) {
-    sets[found] = set;
+  for (const auto set : std::span(sets, mask_kernels_.find_fixed_points(closures, cells, sets))) {
+    subsets_[found] = {static_cast<std::uint16_t>(set), 0, counts[set]};
     found += counts[set] >= min_count_ ? 1 : 0;
   }
-  report_subsets(node, bits, closed.first(found));
+  emitter_->emit_subsets({subsets_.data(), found}, node.items.data(), {optional_.data(), 0});
 }
 
 }  // namespace tallyset

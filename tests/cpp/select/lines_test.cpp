@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <random>
 #include <string>
@@ -86,10 +87,18 @@ std::pair<std::string, std::string> expected_lines(const SetBatch& batch,
                                                    const TestLabels& labels) {
   std::string plain;
   std::string sorted;
+  std::size_t last_index = kUnlimited;
+  unsigned member = 0;
   batch.for_each_set([&](ItemSpan set, Count count, std::size_t index) {
     const std::string ending =
         ending_text(count, batch.bounds.empty() ? nullptr : &batch.bounds[index]);
     std::vector<Item> items(set.begin(), set.end());
+    // The family's first two optional items go last.
+    member = index == last_index ? member + 1 : 0;
+    last_index = index;
+    const Family& family = batch.families[index];
+    const auto optional = items.begin() + family.kept + family.added;
+    std::rotate(optional, optional + std::popcount(member & 3U), items.end());
     plain.append(labels.joined(items)).append(ending);
 
     std::ranges::sort(items, {}, [&](Item item) { return labels.ranks[item]; });
