@@ -50,6 +50,10 @@ struct SearchOptions {
   std::vector<Item> without;
   /// Asks for SetBatch::bounds at `depth`. A search that has them at no cost supplies them.
   bool bounds = false;
+  /// Asks kNdi or kFree for SetBatch::rules, in place of bounds. kNdi then also says which sets
+  /// have a frequent derivable extension whose strict subsets are all l-free: it lists at least one
+  /// such extension of each.
+  bool rules = false;
 };
 
 struct LevelStats {

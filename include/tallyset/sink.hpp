@@ -19,6 +19,12 @@ struct Family {
   std::uint32_t optional;
 };
 
+/// A deduction rule. Bit j says that item j of a set is absent from the first of its shallowest
+/// empty cells. 0 for a set that is l-free or infrequent.
+using RuleMask = std::uint64_t;
+/// In place of a rule: the set is listed only to say that it is derivable.
+inline constexpr RuleMask kDerivable = ~RuleMask{0};
+
 /// A run of a search's result in compact form. It stands alone: its first family keeps nothing.
 /// Items within a set come in no particular order.
 struct SetBatch {
@@ -27,6 +33,9 @@ struct SetBatch {
   ItemSpan items;
   /// Empty, or each family's deduction bounds. A family with bounds has no optional items.
   std::span<const Interval> bounds;
+  /// Empty, or each family's deduction rule. Such families are single sets whose items fall. They
+  /// come by rising size, and then in falling lexicographic order.
+  std::span<const RuleMask> rules;
 
   /// Calls `visit(required, optional, index)` for each family.
   template <typename Visit>

@@ -128,6 +128,7 @@ void Emitter::flush() {
   batch_.family_count = 0;
   batch_.item_count = 0;
   batch_.bounds.clear();
+  batch_.rules.clear();
   if (batch_.families.empty()) batch_.families.resize(kFirstCapacity);
   unchanged_ = 0;
   load_ = 0;

@@ -37,11 +37,12 @@ struct OwnedBatch {
   Buffer<Family> families;
   Buffer<Item> items;
   Buffer<Interval> bounds;
+  Buffer<RuleMask> rules;
   std::size_t family_count = 0;
   std::size_t item_count = 0;
 
   [[nodiscard]] SetBatch view() const {
-    return {{families.data(), family_count}, {items.data(), item_count}, bounds};
+    return {{families.data(), family_count}, {items.data(), item_count}, bounds, rules};
   }
 };
 
@@ -97,6 +98,13 @@ class alignas(64) Emitter {
     out[size - kept] = item;
     record(
         {count, static_cast<std::uint32_t>(kept), static_cast<std::uint32_t>(size + 1 - kept), 0});
+  }
+
+  /// The same with its deduction rule. A search gives rules for all of its sets or for none.
+  TALLYSET_ALWAYS_INLINE void emit_extension(Item item, Count count, RuleMask rule) {
+    if (!is_plain(size_ + 1, 0)) return;
+    batch_.rules.push_back(rule);
+    emit_extension(item, count);
   }
 
   /// Emits the prefix with its bounds. A search gives bounds for all of its sets or for none.

@@ -27,7 +27,7 @@ bool spin_until(const Condition& holds) {
 
 std::size_t bytes_of(const OwnedBatch& batch) {
   return batch.families.capacity() * sizeof(Family) + batch.items.capacity() * sizeof(Item) +
-         batch.bounds.capacity() * sizeof(Interval);
+         batch.bounds.capacity() * sizeof(Interval) + batch.rules.capacity() * sizeof(RuleMask);
 }
 
 }  // namespace

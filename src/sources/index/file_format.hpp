@@ -8,6 +8,7 @@
 #include "sources/index/envelope.hpp"
 #include "sources/index/trie.hpp"
 #include "tallyset/index.hpp"
+#include "tallyset/sink.hpp"
 #include "tallyset/size_classes.hpp"
 
 // The bytes of an index of sets. docs/file-format.md is their specification.
@@ -17,10 +18,6 @@ namespace tallyset {
 /// start of one. Among non-derivable sets: one more item after the last makes a frequent set that
 /// is derivable although all its strict subsets are free.
 inline constexpr std::uint64_t kHintMark = 1;
-
-/// Bit j says that item j of a path is absent from one of the set's shallowest empty cells. 0 for
-/// a free set.
-using RuleMask = std::uint64_t;
 
 inline RuleMask rule_of(std::uint64_t hint) { return hint >> 1U; }
 
