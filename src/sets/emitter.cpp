@@ -38,6 +38,20 @@ void Emitter::emit_bounded(Count count, Interval bounds) {
   append(count, {});
 }
 
+void Emitter::emit_batch(const SetBatch& sets, std::size_t size) {
+  const std::size_t families = batch_.family_count + sets.families.size();
+  if (batch_.families.size() <= families) batch_.families.resize(2 * families);
+  std::ranges::copy(sets.families, batch_.families.data() + batch_.family_count);
+  std::ranges::copy(sets.items, item_room(sets.items.size()));
+  batch_.bounds.insert(batch_.bounds.end(), sets.bounds.begin(), sets.bounds.end());
+  batch_.rules.insert(batch_.rules.end(), sets.rules.begin(), sets.rules.end());
+  batch_.family_count = families;
+  batch_.item_count += sets.items.size();
+  unchanged_ = 0;
+  load_ += sets.families.size() * load_of(size, 0);
+  if (load_ >= full_load_) flush();
+}
+
 void Emitter::emit_in_parts(Count count, ItemSpan optional) {
   const std::size_t size = size_;
   if (std::max(size, sizes_.min) > std::min(size + optional.size(), sizes_.max)) return;

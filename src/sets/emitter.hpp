@@ -100,15 +100,12 @@ class alignas(64) Emitter {
         {count, static_cast<std::uint32_t>(kept), static_cast<std::uint32_t>(size + 1 - kept), 0});
   }
 
-  /// The same with its deduction rule. A search gives rules for all of its sets or for none.
-  TALLYSET_ALWAYS_INLINE void emit_extension(Item item, Count count, RuleMask rule) {
-    if (!is_plain(size_ + 1, 0)) return;
-    batch_.rules.push_back(rule);
-    emit_extension(item, count);
-  }
-
   /// Emits the prefix with its bounds. A search gives bounds for all of its sets or for none.
   void emit_bounded(Count count, Interval bounds);
+
+  /// Emits a small batch of sets of `size` items, without optional ones. The size filter does not
+  /// apply.
+  void emit_batch(const SetBatch& sets, std::size_t size);
 
   /// Emits, for each subset, the prefix plus the items that its bits pick from `items`, with each
   /// subset of `optional` too. Both lists are in Buffers.

@@ -9,9 +9,12 @@
 #include <numeric>
 #include <vector>
 
+#include "base/buffers.hpp"
 #include "base/tuning.hpp"
 #include "baskets/rows.hpp"
+#include "kernels/level_counts.hpp"
 #include "search/levelwise/heavy_counter.hpp"
+#include "search/levelwise/sibling_counter.hpp"
 #include "search/matrix.hpp"
 #include "search/projection.hpp"
 #include "tallyset/counter.hpp"
@@ -30,18 +33,21 @@ BitMatrix tile_of(BitMatrix matrix, std::size_t first_word) {
   return matrix;
 }
 
-class BasketCounter final : public Counter {
+class BasketCounter final : public SiblingCounter {
  public:
   BasketCounter(const Baskets& baskets, Item item_count, Context& context)
       : baskets_(baskets),
         item_count_(item_count),
         context_(context),
         kernels_(kernels::column_kernels(context.isa())),
+        count_kernels_(kernels::count_kernels(context.isa())),
         projections_(make_projections(context)),
         workers_(context.threads()) {}
 
   PairCounts count_pairs(std::size_t item_count, Count min_count) override;
   void count(const CandidateBatch& batch, std::span<Count> supports, unsigned worker) override;
+  void count_siblings(const SiblingBatch& batch, Count min_count, PairCounts& frequent,
+                      unsigned worker) override;
 
   [[nodiscard]] bool is_cheap(Item first) const override {
     return first < row_counts_.size() && row_counts_[first] <= tuning::kCheapCountRows;
@@ -61,6 +67,12 @@ class BasketCounter final : public Counter {
     Buffer<Word> covers;
     Buffer<std::uint32_t> columns;
     Buffer<std::uint32_t> counts;
+    Buffer<Item> prefixes;
+    kernels::PairScratch pair_scratch;
+
+    [[nodiscard]] kernels::ItemMatrix view(BitMatrix bits) const {
+      return {bits, column_of.data(), static_cast<std::uint32_t>(partners.size())};
+    }
   };
 
   void prepare();
@@ -72,13 +84,12 @@ class BasketCounter final : public Counter {
   Word* reserve_kept(std::size_t words);
   void load_matrix(Item first, unsigned worker);
   BitMatrix build_own_rows(Item first, unsigned worker);
-  void count_groups(const CandidateBatch& batch, std::size_t begin, std::size_t end,
-                    std::size_t first_word, std::span<Count> supports, Worker& worker) const;
 
   const Baskets& baskets_;
   Item item_count_;
   Context& context_;
   const kernels::ColumnKernels& kernels_;
+  const kernels::CountKernels& count_kernels_;
   std::vector<Projection> projections_;
   std::vector<Worker> workers_;
 
@@ -300,60 +311,61 @@ BitMatrix BasketCounter::build_own_rows(Item first, unsigned worker) {
 
 void BasketCounter::count(const CandidateBatch& batch, std::span<Count> supports, unsigned worker) {
   std::call_once(prepared_, [this] { prepare(); });
-  const std::size_t groups = batch.prefixes.size() / batch.prefix_size;
+  Worker& own = workers_[worker];
+  const std::size_t size = batch.prefix_size;
+  const std::size_t groups = batch.prefixes.size() / size;
+  grow(own.prefixes, batch.prefixes.size());
+  std::ranges::copy(batch.prefixes, own.prefixes.begin());
+  grow(own.counts, supports.size());
   for (std::size_t begin = 0, end = 0; begin < groups; begin = end) {
-    const Item first = batch.prefixes[begin * batch.prefix_size];
-    while (end < groups && batch.prefixes[end * batch.prefix_size] == first) ++end;
-    if (first >= item_count_ || row_counts_[first] == 0) {
-      std::fill(supports.data() + batch.offsets[begin], supports.data() + batch.offsets[end], 0);
-      continue;
-    }
+    const Item first = batch.prefixes[begin * size];
+    while (end < groups && batch.prefixes[end * size] == first) ++end;
+    const std::span<Count> sums(supports.data() + batch.offsets[begin],
+                                supports.data() + batch.offsets[end]);
+    std::ranges::fill(sums, 0);
+    if (first >= item_count_ || row_counts_[first] == 0) continue;
     load_matrix(first, worker);
-    for (std::size_t word = 0; word < workers_[worker].matrix.words; word += tuning::kTileWords) {
-      if (begin > 0 || word > 0) context_.checkpoint();
-      count_groups(batch, begin, end, word, supports, workers_[worker]);
+    for (std::size_t word = 0; word < own.matrix.words; word += tuning::kTileWords) {
+      if (word > 0 || (begin > 0 && row_counts_[first] > tuning::kCheapCountRows)) {
+        context_.checkpoint();
+      }
+      const BitMatrix tile = tile_of(own.matrix, word);
+      cover_all(tile, own.covers);
+      own.covers.resize(size * padded_words(tile.words));
+      count_kernels_.count_groups(
+          {own.view(tile), size, own.prefixes.data() + begin * size,
+           batch.offsets.subspan(begin, end - begin + 1), batch.extensions.data()},
+          own.covers.data(), own.counts.data());
+      std::transform(sums.begin(), sums.end(), own.counts.begin() + batch.offsets[begin],
+                     sums.begin(), std::plus());
     }
   }
 }
 
-void BasketCounter::count_groups(const CandidateBatch& batch, std::size_t begin, std::size_t end,
-                                 std::size_t first_word, std::span<Count> supports,
-                                 Worker& worker) const {
-  const BitMatrix tile = tile_of(worker.matrix, first_word);
-  const std::size_t cover_words = padded_words(tile.words);
-  const std::size_t size = batch.prefix_size;
-  cover_all(tile, worker.covers);
-  worker.covers.resize(size * cover_words);
-  Word* const covers = worker.covers.data();
-  const auto column_of = [map = worker.column_of.data(),
-                          zeros = static_cast<std::uint32_t>(worker.partners.size())](Item item) {
-    return std::min(map[item], zeros);
-  };
-  const std::size_t first = batch.offsets[begin];
-  const std::size_t candidates = batch.offsets[end] - first;
-  worker.columns.resize(candidates);
-  worker.counts.resize(candidates);
-  std::ranges::transform(batch.extensions.subspan(first, candidates), worker.columns.begin(),
-                         column_of);
-  for (std::size_t group = begin; group < end; ++group) {
-    const Item* const prefix = batch.prefixes.data() + group * size;
-    std::size_t depth = 1;
-    while (group > begin && depth + 1 < size && prefix[depth] == (prefix - size)[depth]) ++depth;
-    for (; depth < size; ++depth) {
-      kernels_.narrow(covers + (depth - 1) * cover_words, tile.column(column_of(prefix[depth])),
-                      tile.words, covers + depth * cover_words);
-    }
-    const std::size_t at = batch.offsets[group] - first;
-    kernels_.count(tile, covers + (size - 1) * cover_words,
-                   {worker.columns.data() + at, batch.offsets[group + 1] - batch.offsets[group]},
-                   worker.counts.data() + at);
+void BasketCounter::count_siblings(const SiblingBatch& batch, Count min_count, PairCounts& frequent,
+                                   unsigned worker) {
+  Worker& own = workers_[worker];
+  load_matrix(batch.prefix[0], worker);
+  const kernels::ItemMatrix matrix = own.view(own.matrix);
+  cover_all(own.matrix, own.covers);
+  for (const Item item : batch.prefix.subspan(1)) {
+    kernels_.narrow(own.covers.data(), matrix.column(item), own.matrix.words, own.covers.data());
   }
-  Count* const out = supports.data() + first;
-  if (first_word == 0) {
-    std::ranges::copy(worker.counts, out);
-  } else {
-    std::transform(out, out + candidates, worker.counts.data(), out, std::plus());
-  }
+  grow(own.columns, batch.pair_count());
+  grow(own.counts, batch.pair_count());
+  Buffer<std::uint64_t>& offsets = frequent.partners.offsets;
+  offsets.resize(offsets.size() + batch.leading);
+  const std::span<std::uint64_t> ends = std::span(offsets).last(batch.leading);
+  const auto least = static_cast<std::uint32_t>(std::min<Count>(min_count, kNoColumn));
+  count_kernels_.count_pairs({matrix, own.covers.data(), batch.items, batch.leading, least},
+                             own.pair_scratch, ends.data(), own.columns.data(), own.counts.data());
+  const std::size_t before = frequent.counts.size();
+  const std::size_t found = ends.back();
+  for (std::uint64_t& end : ends) end += before;
+  frequent.partners.items.resize(before + found);
+  frequent.counts.resize(before + found);
+  std::copy_n(own.columns.data(), found, frequent.partners.items.data() + before);
+  std::copy_n(own.counts.data(), found, frequent.counts.data() + before);
 }
 
 }  // namespace

@@ -8,14 +8,44 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/stopwatch.hpp"
 #include "search/levelwise/level_judge.hpp"
+#include "search/levelwise/sibling_join.hpp"
+#include "tallyset/error.hpp"
 #include "tallyset/sizes.hpp"
 
 namespace tallyset {
 namespace {
+
+/// Adds a group of up to `most` candidates of one or two items, which need no join.
+class GroupWriter {
+ public:
+  GroupWriter(Candidates& candidates, std::uint32_t parent, std::size_t most)
+      : candidates_(candidates), parent_(parent), end_(candidates.offsets[candidates.group_count]) {
+    make_room(candidates, 1, most);
+  }
+
+  /// `subset` is the position of the set without the first item.
+  void add(Item item, Count support, std::uint32_t subset) {
+    candidates_.groups[end_] = static_cast<std::uint32_t>(candidates_.group_count);
+    candidates_.items[end_] = item;
+    candidates_.subsets[end_ * candidates_.size] = subset;
+    candidates_.subsets[(end_ + 1) * candidates_.size - 1] = parent_;
+    candidates_.supports[end_++] = support;
+  }
+
+  void close() {
+    if (end_ != candidates_.count()) candidates_.offsets[++candidates_.group_count] = end_;
+  }
+
+ private:
+  Candidates& candidates_;
+  std::uint32_t parent_;
+  std::uint32_t end_;
+};
 
 template <typename Cell>
 class LevelSearch {
@@ -33,29 +63,25 @@ class LevelSearch {
         last_size_(
             std::min(options_.max_size,
                      largest_free_size(basket_count, options_.min_count, options_.depth) + 1)),
-        depth_(options_.depth >= last_size_ ? kUnlimited : options_.depth) {
-    for (unsigned worker = 0; worker < context.threads(); ++worker) {
-      workers_.push_back({.join = SiblingJoin<Cell>(context.isa())});
-    }
-  }
+        depth_(options_.depth >= last_size_ ? kUnlimited : options_.depth),
+        workers_(context.threads()) {}
 
   SearchStats run();
 
  private:
   struct alignas(64) Worker {
-    SiblingJoin<Cell> join;
-    /// Of one or two items.
-    Candidates small;
+    Candidates candidates;
+    std::optional<SiblingJoin> join;
     std::optional<LevelJudge<Cell>> judge;
+    /// Of one or two items.
     Count counted = 0;
   };
 
   LevelStats build_level(std::size_t size);
   void count_pairs();
   void run_tasks(std::size_t size);
-  void judge_items(Emitter& emitter);
-  void judge_pairs(std::size_t task, Emitter& emitter);
-  void judge_joins(std::size_t begin, std::size_t end, Emitter& emitter);
+  void list_items(Worker& worker);
+  void list_pairs(Positions run, Worker& worker);
   void release_spent_parts(std::size_t size);
 
   std::span<const Count> item_counts_;
@@ -69,6 +95,8 @@ class LevelSearch {
   std::size_t depth_;
   std::vector<Worker> workers_;
   Lattice<Cell> lattice_;
+  /// All but the level that is being built.
+  std::vector<const LevelLinks*> finished_;
 
   // While pairs are judged:
   PairCounts pairs_;
@@ -82,18 +110,26 @@ SearchStats LevelSearch<Cell>::run() {
   if (basket_count_ < options_.min_count || options_.min_size > last_size_) return stats;
   if (options_.min_size == 0 && options_.with.empty() && request_.visitor == nullptr) {
     const auto emit_empty_set = [&](std::size_t /*task*/, Emitter& emitter) {
-      if (!options_.bounds) return emitter.emit(basket_count_);
-      emitter.emit_bounded(basket_count_, {basket_count_, basket_count_});
+      const Family family{basket_count_, 0, 0, 0};
+      const Interval bounds{basket_count_, basket_count_};
+      const RuleMask rule = 0;
+      emitter.emit_batch({{&family, 1},
+                          {},
+                          {&bounds, request_.reads_tables() ? 1U : 0U},
+                          {&rule, options_.rules ? 1U : 0U}},
+                         0);
     };
     emit_in_order(1, emit_empty_set, {}, sink_, context_);
   }
-  const auto all = static_cast<Cell>(basket_count_);
-  lattice_.push_back({.supports = {all},
-                      .children = {{0, 0}},
-                      .child_masks = {0},
-                      .tables = {all},
-                      .runs = {{0, 1}}});
-  for (std::size_t size = 1; size <= last_size_ && !lattice_.back().runs.empty(); ++size) {
+  Level<Cell>& root = lattice_.emplace_back();
+  root.supports = root.tables = {static_cast<Cell>(basket_count_)};
+  root.set_count = 1;
+  root.runs = {{0, 1}};
+  root.tasks = {0, 1};
+  const auto can_grow = [](const Level<Cell>& level) {
+    return level.size == 0 || (level.size == 1 ? level.set_count > 1 : level.sibling_pairs > 0);
+  };
+  for (std::size_t size = 1; size <= last_size_ && can_grow(lattice_.back()); ++size) {
     try {
       stats.levels.push_back(build_level(size));
     } catch (const LimitError& error) {
@@ -111,16 +147,23 @@ LevelStats LevelSearch<Cell>::build_level(std::size_t size) {
   const Count most_sets = size == 1   ? item_counts_.size()
                           : size == 2 ? pairs_.counts.size()
                                       : lattice_.back().sibling_pairs;
-  Level<Cell>& level = lattice_.emplace_back(Level<Cell>{.size = size});
-  const TableBuilder<Cell> tables(lattice_, size, depth_, context_.isa());
+  finished_.push_back(&lattice_.back());
+  lattice_.emplace_back().size = size;
+  const TableUse use = request_.reads_tables() ? TableUse::kCells
+                       : options_.rules        ? TableUse::kRule
+                                               : TableUse::kNothing;
+  const TableBuilder<Cell> tables(lattice_, size, depth_, use, context_.isa());
   std::optional<LevelWriter<Cell>> writer;
   if (size < last_size_) {
-    writer.emplace(level, most_sets, tables.stored_cells(), tables.cell_count(), context_);
+    writer.emplace(lattice_, most_sets, tables.stored_cells(), item_counts_, context_);
   }
-  context_.require_memory(2 * workers_.size() * tables.cell_count() * sizeof(Cell), "its tables");
-  for (Worker& worker : workers_) {
-    if (size > 2) worker.join.start(lattice_, size, options_.min_count);
-    worker.judge.emplace(request_, lattice_, tables, writer ? &*writer : nullptr);
+  const Count least_support = request_.infrequent ? 0 : options_.min_count;
+  for (unsigned number = 0; number < workers_.size(); ++number) {
+    Worker& worker = workers_[number];
+    worker.candidates.size = size;
+    if (size > 2) worker.join.emplace(finished_, counter_, least_support, number, context_.isa());
+    worker.judge.emplace(request_, lattice_[size - 1], tables, writer ? &*writer : nullptr,
+                         context_);
     worker.counted = 0;
   }
   run_tasks(size);
@@ -129,7 +172,7 @@ LevelStats LevelSearch<Cell>::build_level(std::size_t size) {
 
   LevelStats stats{.size = size, .seconds = stopwatch.lap()};
   for (const Worker& worker : workers_) {
-    stats.counted += worker.counted;
+    stats.counted += size > 2 ? worker.join->counted() : worker.counted;
     stats.candidates += worker.judge->stats().candidates;
     stats.free += worker.judge->stats().free;
     stats.pruned_by_width += worker.judge->stats().pruned_by_width;
@@ -137,27 +180,52 @@ LevelStats LevelSearch<Cell>::build_level(std::size_t size) {
   return stats;
 }
 
+/// Also cuts the single items into tasks, by their pairs.
 template <typename Cell>
 void LevelSearch<Cell>::count_pairs() {
-  const Positions sets = lattice_[0].children[0];
-  const Buffer<Item>& items = lattice_[1].items;
-  const std::size_t item_count = std::size_t{items[sets.begin]} + 1;
+  Level<Cell>& singles = lattice_[1];
+  const auto end = static_cast<std::uint32_t>(singles.set_count);
+  const std::size_t item_count = std::size_t{singles.items[0]} + 1;
   pairs_ = counter_.count_pairs(item_count, request_.infrequent ? 1 : options_.min_count);
-  position_of_item_.assign(item_count, sets.end);
-  for (std::uint32_t set = sets.begin; set < sets.end; ++set) position_of_item_[items[set]] = set;
+  position_of_item_.assign(item_count, end);
+  Count load = 0;
+  for (std::uint32_t set = 0, begin = 0; set < end; ++set) {
+    position_of_item_[singles.items[set]] = set;
+    load += 1 + (request_.infrequent ? end - set : pairs_.partners[singles.items[set]].size());
+    if (load < kTaskLoad && set + 1 < end) continue;
+    singles.runs.push_back({std::exchange(begin, set + 1), set + 1});
+    singles.tasks.push_back(singles.runs.size());
+    load = 0;
+  }
 }
 
 template <typename Cell>
 void LevelSearch<Cell>::run_tasks(std::size_t size) {
-  // A remote counter gets all runs in one task, which starts on the calling thread.
-  const bool remote = size > 2 && counter_.remote_batch_size() > 0;
-  const std::size_t runs = lattice_[size - 1].runs.size();
-  const auto run_task = [&](std::size_t task, Emitter& emitter) {
-    if (size == 1) return judge_items(emitter);
-    if (size == 2) return judge_pairs(task, emitter);
-    judge_joins(task, remote ? runs : task + 1, emitter);
+  Level<Cell>& parents = lattice_[size - 1];
+  const std::size_t remote_batch_size = size > 2 ? counter_.remote_batch_size() : 0;
+  const auto run_range = [&](std::size_t begin, std::size_t end, Emitter& emitter) {
+    Worker& worker = workers_[emitter.worker()];
+    for (std::size_t task = begin; task < end; ++task) {
+      const std::span<const Positions> runs = parents.runs_of(task);
+      for (const Positions run : parents.children.empty() ? runs.first(0) : runs) {
+        std::fill(&parents.children[run.begin], parents.children.data() + run.end, Children{});
+      }
+      if (size == 1) list_items(worker);
+      if (size == 2) list_pairs(runs[0], worker);
+      if (size > 2) worker.join->add(runs, worker.candidates);
+      emitter.should_fork(10 * kTaskLoad);
+      if (task + 1 < end && worker.candidates.count() < remote_batch_size) continue;
+      if (size > 2) worker.join->finish(worker.candidates);
+      worker.judge->judge(worker.candidates, begin, emitter);
+      worker.candidates.group_count = 0;
+    }
   };
-  emit_in_order(remote ? 1 : runs, run_task, {.min = options_.min_size}, sink_, context_);
+  // A remote counter gets all the work in one task, which starts on the calling thread.
+  const bool remote = remote_batch_size > 0;
+  const auto run_task = [&](std::size_t task, Emitter& emitter) {
+    run_range(task, remote ? parents.task_count() : task + 1, emitter);
+  };
+  emit_in_order(remote ? 1 : parents.task_count(), run_task, {}, sink_, context_);
 }
 
 template <typename Cell>
@@ -165,7 +233,6 @@ void LevelSearch<Cell>::release_spent_parts(std::size_t size) {
   pairs_ = {};
   Level<Cell>& parents = lattice_[size - 1];
   release(parents.subsets);
-  if (size > 1) release(lattice_[size - 2].child_masks);
   // At unlimited depth a set's table needs those of all its ancestors.
   if (depth_ != kUnlimited) release(parents.tables);
   if (lattice_[size].tables.empty()) {
@@ -177,66 +244,45 @@ void LevelSearch<Cell>::release_spent_parts(std::size_t size) {
 }
 
 template <typename Cell>
-void LevelSearch<Cell>::judge_items(Emitter& emitter) {
-  Worker& worker = workers_[emitter.worker()];
+void LevelSearch<Cell>::list_items(Worker& worker) {
   std::vector<bool> removed(item_counts_.size());
   for (const Item item : options_.without) removed[item] = true;
+  const auto is_frequent = [&](Count count) { return count >= options_.min_count; };
+  const auto most = std::ranges::count_if(item_counts_, is_frequent);
+  GroupWriter group(worker.candidates, 0, request_.infrequent ? item_counts_.size() : most);
   for (auto item = static_cast<Item>(item_counts_.size()); item-- > 0;) {
-    if (!removed[item] && (item_counts_[item] >= options_.min_count || request_.infrequent)) {
-      worker.small.add(item, item_counts_[item], {0});
+    if (!removed[item] && (is_frequent(item_counts_[item]) || request_.infrequent)) {
+      group.add(item, item_counts_[item], 0);
     }
   }
-  worker.counted = worker.small.items.size();
-  worker.small.close_group(0, worker.small.items.size());
-  worker.judge->judge(worker.small, 0, emitter);
+  group.close();
+  worker.counted = worker.candidates.count();
 }
 
 template <typename Cell>
-void LevelSearch<Cell>::judge_pairs(std::size_t task, Emitter& emitter) {
-  Worker& worker = workers_[emitter.worker()];
+void LevelSearch<Cell>::list_pairs(Positions run, Worker& worker) {
   const Buffer<Item>& items = lattice_[1].items;
-  const Positions run = lattice_[1].runs[task];
-  const std::uint32_t end = lattice_[0].children[0].end;
-  worker.small.clear();
+  const auto end = static_cast<std::uint32_t>(lattice_[1].set_count);
   for (std::uint32_t set = run.begin; set < run.end; ++set) {
+    const std::uint64_t* const range = pairs_.partners.offsets.data() + items[set];
+    GroupWriter group(worker.candidates, set,
+                      request_.infrequent ? end - set : range[1] - range[0]);
+    worker.candidates.prefixes[worker.candidates.group_count] = items[set];
     // The counter leaves out the pairs that no basket holds, and a border may need them.
     std::uint32_t next = set + 1;
     const auto add_absent_pairs = [&](std::uint32_t until) {
-      for (; request_.infrequent && next < until; ++next)
-        worker.small.add(items[next], 0, {next, set});
+      for (; request_.infrequent && next < until; ++next) group.add(items[next], 0, next);
       next = until + 1;
     };
-    const std::uint64_t* const range = pairs_.partners.offsets.data() + items[set];
     for (std::uint64_t at = range[0]; at < range[1]; ++at) {
       const std::uint32_t sibling = position_of_item_[pairs_.partners.items[at]];
       if (sibling == end) continue;
       add_absent_pairs(sibling);
-      worker.small.add(items[sibling], pairs_.counts[at], {sibling, set});
+      group.add(items[sibling], pairs_.counts[at], sibling);
     }
     add_absent_pairs(end);
+    group.close();
     worker.counted += end - set - 1;
-    worker.small.close_group(set, worker.small.items.size());
-  }
-  worker.judge->judge(worker.small, task, emitter);
-}
-
-template <typename Cell>
-void LevelSearch<Cell>::judge_joins(std::size_t begin, std::size_t end, Emitter& emitter) {
-  Worker& worker = workers_[emitter.worker()];
-  const Level<Cell>& parents = lattice_[lattice_.size() - 2];
-  const std::vector<Positions>& runs = parents.runs;
-  // Joining by masks is cheaper still than counting.
-  const bool count_first = !request_.infrequent &&
-                           2 * parents.masked_pairs < parents.sibling_pairs &&
-                           counter_.is_cheap(worker.join.first_item(runs[begin].begin));
-  for (std::size_t run = begin; run < end; ++run) {
-    worker.join.add(runs[run], count_first);
-    emitter.should_fork(4 * worker.join.size() + (count_first ? 0 : 10'000));
-    if (run + 1 < end && worker.join.size() < counter_.remote_batch_size()) continue;
-    worker.counted += worker.join.size();
-    worker.judge->judge(worker.join.count(counter_, count_first, emitter.worker()), begin, emitter);
-    worker.join.clear();
-    if (run + 1 < end) context_.checkpoint();
   }
 }
 
@@ -248,8 +294,14 @@ SearchStats run_level_search(std::span<const Count> item_counts, Count basket_co
   const auto run = [&]<typename Cell>(Cell /*narrowest*/) {
     return LevelSearch<Cell>(item_counts, basket_count, counter, request, sink, context).run();
   };
-  if (basket_count <= std::numeric_limits<std::uint16_t>::max()) return run(std::uint16_t{});
-  if (basket_count <= std::numeric_limits<std::uint32_t>::max()) return run(std::uint32_t{});
+  // Rules also keep the ranks of cells in a Cell. A candidate has at most twice the cells of a
+  // subset, which has a basket in each; at unlimited depth both are powers of two, and ranks fit as
+  // it is.
+  const bool needs_more =
+      request.options.rules && request.options.depth != kUnlimited && request.options.depth > 1;
+  const Count largest = needs_more ? 2 * std::min(basket_count, Count{1} << 32U) : basket_count;
+  if (largest <= std::numeric_limits<std::uint16_t>::max()) return run(std::uint16_t{});
+  if (largest <= std::numeric_limits<std::uint32_t>::max()) return run(std::uint32_t{});
   return run(std::uint64_t{});
 }
 

@@ -16,6 +16,11 @@ struct LevelRequest {
   bool infrequent = false;
   /// When given, it gets the tables whose bounds are `min_width` apart, and the sink gets nothing.
   const TableVisitor* visitor = nullptr;
+
+  /// Whether it needs more of a table than which cells are zero.
+  [[nodiscard]] bool reads_tables() const {
+    return (options.bounds && !options.rules) || visitor != nullptr;
+  }
 };
 
 SearchStats run_level_search(std::span<const Count> item_counts, Count basket_count,

@@ -5,12 +5,32 @@
 #include <span>
 #include <vector>
 
-#include "kernels/lattice.hpp"
-#include "platform/compiler.hpp"
+#include "kernels/level_tables.hpp"
 #include "search/levelwise/level.hpp"
-#include "search/levelwise/path.hpp"
+#include "tallyset/context.hpp"
 
 namespace tallyset {
+
+/// What is wanted of a table besides its zeros, and the cells that supersets read.
+enum class TableUse { kNothing, kRule, kCells };
+
+/// The tables of some candidates, end to end, and one worker's space for building them.
+template <typename Cell>
+struct BuiltTables {
+  Buffer<Cell> tables;
+  Buffer<kernels::Zeros> zeros;
+  Buffer<Cell> ranks;
+
+  /// The distinct ancestors of one size.
+  struct Ancestors {
+    Buffer<std::uint32_t> positions;
+    /// For each ancestor or candidate of one item more, which of these is its parent.
+    Buffer<std::uint32_t> numbers;
+    Buffer<Cell> tables;
+  };
+  /// By size.
+  std::vector<Ancestors> ancestors;
+};
 
 /// Builds the contingency tables of one level's candidates. Cells wrap around on the way, and end
 /// as counts of baskets, so Cell need only hold the number of baskets.
@@ -22,42 +42,22 @@ template <typename Cell>
 class TableBuilder {
  public:
   /// `depth` is kUnlimited or less than the size of the largest set that the search can reach.
-  TableBuilder(const Lattice<Cell>& lattice, std::size_t size, std::size_t depth, Isa isa);
+  TableBuilder(const Lattice<Cell>& lattice, std::size_t size, std::size_t depth, TableUse use,
+               Isa isa);
 
   [[nodiscard]] std::size_t cell_count() const { return cell_count_; }
   /// The leading cells that supersets read; 0 when they will make do with supports.
   [[nodiscard]] std::size_t stored_cells() const { return stored_cells_; }
 
-  /// What build needs of the candidates' parent, the set at the end of `path`.
-  const Cell* parent_table(Path<Cell>& path) const {
-    return method_ == Method::kWhole ? path.table(kernels_) : nullptr;
-  }
-
-  /// Starts to fetch what build will read for these subsets.
-  void prefetch(const std::uint32_t* subsets) const {
-    for (std::size_t j = 0; j + 1 < size_; ++j) {
-      prefetch_read(tables_ + subsets[j] * subset_cells_);
-    }
-  }
-
-  /// Writes the table of `items`, and at least one whole vector. subsets[j] is the position of the
-  /// set without items[j] in the level before.
-  kernels::Zeros build(ItemSpan items, const std::uint32_t* subsets, const Cell* parent,
-                       Cell support, Cell* table) const {
-    if (method_ == Method::kWhole) {
-      return kernels_.extend(tables_, parent, {subsets, size_}, support, table);
-    }
-    if (method_ != Method::kDepthOne) return build_by_steps(items, subsets, support, table);
-    bool zero = false;
-    table[0] = support;
-    for (std::size_t j = 0; j < size_; ++j) {
-      table[j + 1] = static_cast<Cell>(tables_[subsets[j]] - support);
-      zero |= table[j + 1] == 0;
-    }
-    return {support == 0, zero};
-  }
+  void build(const Candidates& candidates, Picks picks, BuiltTables<Cell>& built,
+             Context& context) const;
 
   [[nodiscard]] kernels::Minima<Cell> minima(const Cell* table) const;
+
+  /// Writes the first of the shallowest zero cells of the built tables with these numbers, which
+  /// all have one. `picks` are as given to build.
+  void find_rules(const Candidates& candidates, Picks picks, std::span<const std::uint32_t> numbers,
+                  BuiltTables<Cell>& built, RuleMask* rules) const;
 
  private:
   enum class Method { kWhole, kDepthOne, kSteps, kFromSupports };
@@ -69,7 +69,11 @@ class TableBuilder {
     std::uint32_t own_cell;
   };
 
-  kernels::Zeros build_by_steps(ItemSpan items, const std::uint32_t* subsets, Cell support,
+  void list_cells();
+  void plan_steps();
+  void find_equal_supports(const Candidates& candidates, Picks picks, kernels::Zeros* zeros) const;
+  void build_ancestors(const Candidates& candidates, Picks picks, BuiltTables<Cell>& built) const;
+  kernels::Zeros build_by_steps(const Candidates& candidates, std::uint32_t pick,
                                 Cell* table) const;
   void collect_supports(ItemSpan items, std::size_t next, std::uint32_t set, std::uint64_t absent,
                         Cell* table) const;
@@ -85,15 +89,18 @@ class TableBuilder {
   std::size_t cell_count_ = 0;
   std::size_t stored_cells_ = 0;
 
-  /// The cells that each subset stores.
-  std::size_t subset_cells_ = 0;
+  // At a limited depth, or for rules:
+  /// The cells by depth and then by mask, and where each depth starts and the last ends.
+  std::vector<std::uint64_t> masks_;
+  std::vector<std::size_t> depth_starts_;
+  /// For rules, each cell's place among those.
+  Buffer<Cell> ranks_;
 
   // At a limited depth:
+  /// The cells that each subset stores.
+  std::size_t subset_cells_ = 0;
   /// binomials_[n][k], up to size_.
   std::vector<std::vector<std::size_t>> binomials_;
-  /// Where each depth's cells start, and where the last ends.
-  std::vector<std::size_t> depth_starts_;
-  std::vector<std::uint64_t> masks_;
   /// For each cell but the first.
   std::vector<Step> steps_;
 };

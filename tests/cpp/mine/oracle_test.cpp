@@ -4,6 +4,9 @@
 
 #include <gtest/gtest.h>
 
+#include <bit>
+#include <map>
+#include <memory>
 #include <random>
 #include <vector>
 
@@ -115,6 +118,76 @@ TEST(Search, GivesTheWorkedExampleOfThePaper) {
   EXPECT_EQ(at_depth(1), (oracle::Found{2, Interval{0, 3}}));
   EXPECT_EQ(at_depth(2), (oracle::Found{2, Interval{1, 3}}));
   EXPECT_EQ(at_depth(3), (oracle::Found{2, Interval{1, 2}}));
+}
+
+using Rules = std::map<oracle::Mask, RuleMask>;
+
+class RuleSink final : public Sink, public Rules {
+  class RuleLane final : public Lane {
+   public:
+    explicit RuleLane(Rules& rules) : rules_(rules) {}
+    void prepare(const SetBatch& batch) override {
+      ASSERT_EQ(batch.rules.size(), batch.families.size());
+      batch.for_each_set([&](ItemSpan items, Count /*count*/, std::size_t family) {
+        rules_[oracle::mask_of(items)] = batch.rules[family];
+      });
+    }
+    void commit() override {}
+
+   private:
+    Rules& rules_;
+  };
+  std::unique_ptr<Lane> open_lane() override { return std::make_unique<RuleLane>(*this); }
+};
+
+RuleMask first_shallowest_zero(const Truth& truth, oracle::Mask set, std::size_t depth) {
+  std::vector<oracle::Mask> falling;
+  for (oracle::Mask rest = set; rest != 0; rest ^= falling.back()) {
+    falling.push_back(std::bit_floor(rest));
+  }
+  for (std::size_t size = 1; size <= std::min(depth, falling.size()); ++size) {
+    for (oracle::Mask rule = 0; (rule >> falling.size()) == 0; ++rule) {
+      oracle::Mask absent = 0;
+      for (std::size_t j = 0; j < falling.size(); ++j) absent |= (rule >> j) % 2 * falling[j];
+      if (oracle::size_of(rule) == size && truth.cell(set ^ absent, absent) == 0) return rule;
+    }
+  }
+  return 0;
+}
+
+TEST(Search, GivesEachSetItsDeductionRule) {
+  for (unsigned seed = 0; seed < 150; ++seed) {
+    std::mt19937 random(seed);
+    Dataset data = oracle::random_dataset(random, 7, seed % 10 == 0 ? 1500 : 60);
+    if (seed % 3 == 0) data = oracle::with_random_weights(data, seed % 2 == 0 ? 20 : 40, random);
+    const Truth truth(data);
+    for (SearchOptions options : every_kind()) {
+      const bool is_ndi = options.kind == Kind::kNdi;
+      if (options.bounds || (!is_ndi && options.kind != Kind::kFree)) continue;
+      options.min_count = 1 + seed % 4;
+      options.min_size = 0;
+      SearchOptions wider = options;
+      if (is_ndi) {
+        wider.kind = Kind::kFree;
+        wider.border = Border::kFrequent;
+      }
+      Rules expected;
+      for (const auto& [set, entry] : truth.search(wider)) {
+        const bool derivable = is_ndi && set != 0 && truth.bounds(set, options.depth).exact();
+        expected[set] = derivable ? kDerivable
+                        : entry.count < options.min_count
+                            ? 0
+                            : first_shallowest_zero(truth, set, options.depth);
+      }
+      options.rules = true;
+      for (const Isa isa : supported_isas()) {
+        Context context({.threads = 1, .isa = isa});
+        RuleSink sink;
+        search(data, options, sink, context);
+        ASSERT_EQ(static_cast<const Rules&>(sink), expected) << seed << ", " << options.depth;
+      }
+    }
+  }
 }
 
 TEST(SearchTables, ShowsEveryTableWhoseBoundsAreWideEnough) {

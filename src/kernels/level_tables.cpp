@@ -1,14 +1,13 @@
-#include "kernels/lattice.hpp"
+#include "kernels/level_tables.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <limits>
-#include <type_traits>
 
 #include "kernels/dispatch.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/lattice.cpp"
+#define HWY_TARGET_INCLUDE "kernels/level_tables.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -18,76 +17,8 @@ HWY_BEFORE_NAMESPACE();
 namespace tallyset::kernels::HWY_NAMESPACE {
 namespace {
 
-std::size_t join(const JoinJob& job, std::uint32_t* subsets) {
-  const Item* const items = job.items;
-  const std::span<Positions> cousins = job.cousins;
-  const std::size_t lanes = hn::Lanes(kInts);
-  std::size_t joined = 0;
-  for (const std::uint32_t sibling : job.siblings) {
-    const Item item = items[sibling];
-    const auto wanted = hn::Set(kInts, item);
-    std::uint32_t* out = subsets + joined * (cousins.size() + 2);
-    unsigned everywhere = 1;
-    for (Positions& list : cousins) {
-      while (list.end - list.begin > lanes && items[list.begin + lanes - 1] > item) {
-        list.begin += static_cast<std::uint32_t>(lanes);
-      }
-      const Word equal =
-          bits_from_lanes(kInts, hn::Eq(hn::LoadU(kInts, items + list.begin), wanted));
-      const auto position = list.begin + static_cast<std::uint32_t>(std::countr_zero(equal));
-      everywhere &= static_cast<unsigned>(equal != 0) & static_cast<unsigned>(position < list.end);
-      *out++ = position;
-    }
-    out[0] = sibling;
-    out[1] = job.set;
-    joined += everywhere;
-  }
-  return joined;
-}
-
-std::size_t join_masks(const MaskJoinJob& job, std::uint32_t* subsets, Item* items) {
-  // No set has more items, since all its subsets are stored.
-  constexpr std::size_t kMostItems = 32;
-  std::array<Word, kMostItems> masks;          // NOLINT(*-member-init): written before it is read
-  std::array<std::uint32_t, kMostItems> ends;  // NOLINT(*-member-init)
-  const std::size_t lists = job.subsets.size() + 1;
-  const std::uint32_t set = job.set;
-  Word shared = job.item < 64 ? (Word{1} << job.item) - 1 : ~Word{0};
-  for (std::size_t j = 0; j < lists; ++j) {
-    const std::uint32_t subset = *(j + 1 < lists ? &job.subsets[j] : &job.parent);
-    masks[j] = job.child_masks[subset];
-    ends[j] = job.children[subset].end;
-    shared &= masks[j];
-  }
-  const std::size_t joined = hwy::PopCount(shared);
-  // Children fall, so an item's place from the end of a list is the number of bits up to its own.
-  for (std::size_t at = joined; at-- > 0; shared &= shared - 1) {
-    const Word up_to_item = shared ^ (shared - 1);
-    std::uint32_t* const out = subsets + at * (lists + 1);
-    for (std::size_t j = 0; j < lists; ++j) {
-      out[j] = ends[j] - static_cast<std::uint32_t>(hwy::PopCount(masks[j] & up_to_item));
-      HWY_FENCE;  // Keeps the compiler from vectorising a loop this short.
-    }
-    out[lists] = set;
-    items[at] = static_cast<Item>(std::countr_zero(shared));
-  }
-  return joined;
-}
-
-std::size_t find_frequent(std::span<const Count> supports, Count least, std::uint32_t first,
-                          std::uint32_t* positions) {
-  auto position = hn::Iota(kHalves, first);
-  std::size_t found = 0;
-  for (std::size_t at = 0; at < supports.size(); at += hn::Lanes(kWords)) {
-    const auto kept =
-        hn::AndNot(hn::Lt(hn::LoadU(kWords, supports.data() + at), hn::Set(kWords, least)),
-                   first_lanes(kWords, supports.size() - at));
-    compress_halves(position, kept, positions + found);
-    found += hn::CountTrue(kWords, kept);
-    position = hn::Add(position, hn::Set(kHalves, static_cast<std::uint32_t>(hn::Lanes(kWords))));
-  }
-  return found;
-}
+template <typename Cell>
+using CellTag = hn::CappedTag<Cell, 64 / sizeof(Cell)>;
 
 /// Bit i is set when i has an odd number of bits.
 constexpr Word kOddPositions = 0x6996'9669'9669'6996;
@@ -137,12 +68,12 @@ HWY_INLINE auto extend_in_vector(Tag tag, hn::Vec<Tag> table, const SubsetTables
   }
 }
 
+/// Writes at least one whole vector.
 template <typename Cell>
-Zeros extend(const Cell* halves, const Cell* parent, std::span<const std::uint32_t> subsets,
-             Cell support, Cell* table) {
-  constexpr hn::CappedTag<Cell, 64 / sizeof(Cell)> kCells;
+HWY_INLINE Zeros extend_one(const SubsetTables<Cell>& tables, Cell support, Cell* table) {
+  constexpr CellTag<Cell> kCells;
   constexpr std::size_t kLanes = hn::MaxLanes(kCells);
-  const SubsetTables<Cell> tables{halves, parent, subsets};
+  const std::span<const std::uint32_t> subsets = tables.subsets;
   const auto first = extend_in_vector<0>(kCells, hn::Set(kCells, support), tables);
   hn::StoreU(first, kCells, table);
   // Each step doubles the table and flips the parity of the copy. So lane i of `same` ends as the
@@ -170,19 +101,63 @@ Zeros extend(const Cell* halves, const Cell* parent, std::span<const std::uint32
           ((zero_same & kOddPositions) | (zero_flipped & ~kOddPositions)) != 0};
 }
 
+/// kSize is the candidates' size, which unrolls the steps, or 0 for any size.
+template <std::size_t kSize, typename Cell>
+void extend_sized(const Candidates& candidates, Picks picks, const KnownTables<Cell> known,
+                  Cell* HWY_RESTRICT tables, Zeros* HWY_RESTRICT zeros) {
+  // A candidate's tables are fetched while this many before it are built.
+  constexpr std::size_t kLookAhead = 12;
+  constexpr std::size_t kLineCells = 64 / sizeof(Cell);
+  const std::size_t size = kSize != 0 ? kSize : candidates.size;
+  const std::uint32_t* const subsets = candidates.subsets.data();
+  const Count* const supports = candidates.supports.data();
+  for (std::size_t at = 0; at < picks.size() + kLookAhead; ++at) {
+    for (std::size_t j = 0; at < picks.size() && j + 1 < size; ++j) {
+      const Cell* const half = known.halves + (Word{subsets[picks[at] * size + j]} << (size - 2));
+      const std::size_t cells = std::min(std::size_t{1} << j, 4 * kLineCells);
+      for (std::size_t cell = 0; cell < cells; cell += kLineCells) prefetch_read(half + cell);
+    }
+    if (at < kLookAhead) continue;
+    const std::size_t number = at - kLookAhead;
+    const Cell* const parent = known.parents + (Word{known.parent_numbers[number]} << (size - 1));
+    zeros[number] =
+        extend_one<Cell>({known.halves, parent, {subsets + picks[number] * size, size}},
+                         static_cast<Cell>(supports[picks[number]]), tables + (number << size));
+  }
+}
+
+template <typename Cell, std::size_t kSize = 3>
+void extend(const Candidates& candidates, Picks picks, const KnownTables<Cell>& known, Cell* tables,
+            Zeros* zeros) {
+  // Past a few vectors, the loops are long enough to cost little.
+  if constexpr ((std::size_t{1} << kSize) > 4 * hn::MaxLanes(CellTag<Cell>())) {
+    extend_sized<0>(candidates, picks, known, tables, zeros);
+  } else if (candidates.size == kSize) {
+    extend_sized<kSize>(candidates, picks, known, tables, zeros);
+  } else {
+    extend<Cell, kSize + 1>(candidates, picks, known, tables, zeros);
+  }
+}
+
 template <typename Cell>
-void complete(const Cell* half, const Cell* parent, std::size_t half_size, Cell* table) {
-  constexpr hn::CappedTag<Cell, 64 / sizeof(Cell)> kCells;
-  for (std::size_t at = 0; at < half_size; at += hn::Lanes(kCells)) {
-    const auto cells = hn::LoadU(kCells, half + at);
-    hn::StoreU(cells, kCells, table + at);
-    hn::StoreU(hn::Sub(hn::LoadU(kCells, parent + at), cells), kCells, table + half_size + at);
+void complete(std::span<const std::uint32_t> sets, const KnownTables<Cell>& known,
+              std::size_t half_size, Cell* tables) {
+  constexpr CellTag<Cell> kCells;
+  const KnownTables<Cell> from = known;
+  for (std::size_t number = 0; number < sets.size(); ++number, tables += 2 * half_size) {
+    const Cell* const half = from.halves + sets[number] * half_size;
+    const Cell* const parent = from.parents + from.parent_numbers[number] * half_size;
+    for (std::size_t at = 0; at < half_size; at += hn::Lanes(kCells)) {
+      const auto cells = hn::LoadU(kCells, half + at);
+      hn::StoreU(cells, kCells, tables + at);
+      hn::StoreU(hn::Sub(hn::LoadU(kCells, parent + at), cells), kCells, tables + half_size + at);
+    }
   }
 }
 
 template <typename Cell>
 Minima<Cell> minima(const Cell* table, std::size_t size) {
-  constexpr hn::CappedTag<Cell, 64 / sizeof(Cell)> kCells;
+  constexpr CellTag<Cell> kCells;
   const auto most = hn::Set(kCells, std::numeric_limits<Cell>::max());
   const std::size_t cell_count = std::size_t{1} << size;
   const auto used = first_lanes(kCells, cell_count);
@@ -198,13 +173,26 @@ Minima<Cell> minima(const Cell* table, std::size_t size) {
   return {hn::GetLane(hn::MinOfLanes(kCells, even)), hn::GetLane(hn::MinOfLanes(kCells, odd))};
 }
 
-constexpr LatticeKernels kLatticeKernels{
-    join,
-    join_masks,
-    find_frequent,
-    {extend<std::uint16_t>, complete<std::uint16_t>, minima<std::uint16_t>},
-    {extend<std::uint32_t>, complete<std::uint32_t>, minima<std::uint32_t>},
-    {extend<std::uint64_t>, complete<std::uint64_t>, minima<std::uint64_t>}};
+template <typename Cell>
+void rank_zeros(const Cell* tables, std::span<const Cell> ranks,
+                std::span<const std::uint32_t> numbers, Cell* least) {
+  constexpr CellTag<Cell> kCells;
+  const auto most = hn::Set(kCells, std::numeric_limits<Cell>::max());
+  for (const std::uint32_t number : numbers) {
+    const Cell* const table = tables + number * ranks.size();
+    auto lowest = most;
+    for (std::size_t at = 0; at < ranks.size(); at += hn::Lanes(kCells)) {
+      const auto is_zero = hn::And(hn::Eq(hn::LoadU(kCells, table + at), hn::Zero(kCells)),
+                                   first_lanes(kCells, ranks.size() - at));
+      lowest = hn::Min(lowest, hn::IfThenElse(is_zero, hn::LoadU(kCells, ranks.data() + at), most));
+    }
+    *least++ = hn::GetLane(hn::MinOfLanes(kCells, lowest));
+  }
+}
+
+template <typename Cell>
+constexpr TableKernels<Cell> kTableKernels{extend<Cell>, complete<Cell>, minima<Cell>,
+                                           rank_zeros<Cell>};
 
 }  // namespace
 }  // namespace tallyset::kernels::HWY_NAMESPACE
@@ -213,7 +201,14 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tallyset::kernels {
 
-const LatticeKernels& lattice_kernels(Isa isa) { return *TALLYSET_KERNEL(isa, kLatticeKernels); }
+template <typename Cell>
+const TableKernels<Cell>& table_kernels(Isa isa) {
+  return *TALLYSET_KERNEL(isa, kTableKernels<Cell>);
+}
+
+template const TableKernels<std::uint16_t>& table_kernels(Isa);
+template const TableKernels<std::uint32_t>& table_kernels(Isa);
+template const TableKernels<std::uint64_t>& table_kernels(Isa);
 
 }  // namespace tallyset::kernels
 #endif

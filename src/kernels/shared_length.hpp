@@ -1,0 +1,37 @@
+// Included once for each target, as lanes.hpp is.
+#if defined(TALLYSET_KERNELS_SHARED_LENGTH) == defined(HWY_TARGET_TOGGLE)
+#ifdef TALLYSET_KERNELS_SHARED_LENGTH
+#undef TALLYSET_KERNELS_SHARED_LENGTH
+#else
+#define TALLYSET_KERNELS_SHARED_LENGTH
+#endif
+
+#include <hwy/highway.h>
+
+#include <bit>
+
+#include "kernels/lanes.hpp"
+#include "tallyset/types.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tallyset::kernels::HWY_NAMESPACE {
+
+/// How many leading items two lists of `size` share. Both are in Buffers. Lists within one vector
+/// take no branch.
+HWY_INLINE std::size_t shared_length(const Item* left, const Item* right, std::size_t size) {
+  for (std::size_t at = 0;; at += hn::Lanes(kInts)) {
+    Word differ =
+        bits_from_lanes(kInts, hn::Ne(hn::LoadU(kInts, left + at), hn::LoadU(kInts, right + at)));
+    if (size - at <= hn::Lanes(kInts)) {
+      differ |= Word{1} << (size - at);
+    } else if (differ == 0) {
+      continue;
+    }
+    return at + static_cast<std::size_t>(std::countr_zero(differ));
+  }
+}
+
+}  // namespace tallyset::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
