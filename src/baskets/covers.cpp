@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/tuning.hpp"
+#include "baskets/row_parts.hpp"
 
 namespace tallyset {
 namespace {
@@ -77,17 +78,42 @@ Covers::Covers(const Dataset& data, Context& context)
   bitmaps_.resize(bitmap_count_ * words_, 0);
   lists_.items.resize(lists_.offsets.back());
 
-  Buffer<std::uint64_t> next = lists_.offsets;
-  for (std::size_t row = 0; row < row_count(); ++row) {
-    if (row % kRowsPerCheckpoint == 0) context.checkpoint();
-    for (const Item item : data.baskets()[row]) {
-      if (has_bitmap(item)) {
-        bitmaps_[places_[item] * words_ + row / 64] |= Word{1} << (row % 64);
-      } else {
-        lists_.items[next[places_[item] - bitmap_count_]++] = static_cast<Row>(row);
-      }
+  fill(context);
+}
+
+// Each part of the rows has whole words of the bitmaps to itself, and a stretch of each list.
+void Covers::fill(Context& context) {
+  const Baskets& rows = data_->baskets();
+  const std::size_t length = rows_per_part(rows, places_.size(), context);
+  std::vector<Buffer<std::uint64_t>> next((rows.size() + length - 1) / length + 1);
+  next[0].assign(places_.size(), 0);
+  for (Item item = 0; item < places_.size(); ++item) {
+    if (!has_bitmap(item)) next[0][item] = lists_.offsets[places_[item] - bitmap_count_];
+  }
+  if (next.size() > 2) {
+    for_each_run(rows.size(), length, context, [&](Run run, unsigned /*worker*/) {
+      Buffer<std::uint64_t>& held = next[run.first / length + 1];
+      held.assign(places_.size(), 0);
+      for (auto at = rows.offsets[run.first]; at < rows.offsets[run.end]; ++at)
+        ++held[rows.items[at]];
+    });
+    for (std::size_t part = 1; part < next.size(); ++part) {
+      for (Item item = 0; item < places_.size(); ++item) next[part][item] += next[part - 1][item];
     }
   }
+  for_each_run(rows.size(), length, context, [&](Run run, unsigned /*worker*/) {
+    std::uint64_t* const places = next[run.first / length].data();
+    for (std::size_t row = run.first; row < run.end; ++row) {
+      if (row % kRowsPerCheckpoint == 0) context.checkpoint();
+      for (const Item item : rows[row]) {
+        if (has_bitmap(item)) {
+          bitmaps_[places_[item] * words_ + row / 64] |= Word{1} << (row % 64);
+        } else {
+          lists_.items[places[item]++] = static_cast<Row>(row);
+        }
+      }
+    }
+  });
 }
 
 const Word* Covers::bitmap(Item item, Buffer<Word>& spare) const {

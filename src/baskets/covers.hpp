@@ -67,6 +67,8 @@ class Covers {
   [[nodiscard]] Count count(std::span<const Word> bits, std::size_t first_word = 0) const;
 
  private:
+  void fill(Context& context);
+
   const Dataset* data_;
   const kernels::BitKernels* kernels_;
   std::size_t words_;

@@ -5,6 +5,8 @@
 #include <map>
 #include <numeric>
 
+#include "baskets/row_parts.hpp"
+
 namespace tallyset {
 namespace {
 
@@ -85,6 +87,45 @@ Buffer<std::size_t> order_by(std::size_t count, Key key, std::vector<std::size_t
   return order;
 }
 
+SizeTally tally_run(const ItemLists& rows, Run run, std::span<const Count> weights,
+                    const Dictionary& dictionary, Context& context) {
+  context.require_memory((run.end - run.first + 2 * dictionary.size()) * sizeof(Count),
+                         "basket sizes");
+  const bool tagged = dictionary.has_tags();
+  const auto size_of = [&](std::size_t at) -> std::size_t {
+    const std::size_t row = run.first + at;
+    if (!tagged) return rows[row].size();
+    return std::ranges::count_if(rows[row], [&](Item item) { return !dictionary.is_tag(item); });
+  };
+  std::vector<std::size_t> starts;
+  const Buffer<std::size_t> order = order_by(run.end - run.first, size_of, starts);
+
+  SizeTally tally;
+  std::vector<Count> counts(dictionary.size());
+  std::vector<Item> seen;
+  for (std::uint32_t size = 0; size + 1 < starts.size(); ++size) {
+    Count baskets = 0;
+    for (std::size_t at = starts[size]; at < starts[size + 1]; ++at) {
+      if (at % kRowsPerCheckpoint == 0) context.checkpoint();
+      const std::size_t row = run.first + order[at];
+      const Count weight = weights.empty() ? 1 : weights[row];
+      if (weight == 0) continue;
+      baskets += weight;
+      for (const Item item : rows[row]) {
+        if (counts[item] == 0) seen.push_back(item);
+        counts[item] += weight;
+      }
+    }
+    if (baskets != 0) tally.baskets.push_back({size, baskets});
+    for (const Item item : seen) {
+      tally.holders.push_back({item, size, counts[item]});
+      counts[item] = 0;
+    }
+    seen.clear();
+  }
+  return tally;
+}
+
 }  // namespace
 
 void SizeTally::append(const SizeTally& part) {
@@ -101,37 +142,18 @@ void SizeClasses::keep_first(std::size_t item_count) {
 
 SizeTally tally_sizes(const ItemLists& rows, std::span<const Count> weights,
                       const Dictionary& dictionary, Context& context) {
-  context.require_memory((rows.size() + 2 * dictionary.size()) * sizeof(Count), "basket sizes");
-  const bool tagged = dictionary.has_tags();
-  const auto size_of = [&](std::size_t row) -> std::size_t {
-    if (!tagged) return rows[row].size();
-    return std::ranges::count_if(rows[row], [&](Item item) { return !dictionary.is_tag(item); });
-  };
-  std::vector<std::size_t> starts;
-  const Buffer<std::size_t> order = order_by(rows.size(), size_of, starts);
-
+  // A run is read out of order, so it should fit the cache. It must also be long enough that its
+  // records, one for each item and size, are few beside its entries.
+  const std::size_t entries = std::max<std::size_t>(1U << 17U, 128 * dictionary.size());
+  const std::size_t length = std::min(rows_per_part(rows, dictionary.size(), context),
+                                      rows.size() / (rows.items.size() / entries + 1) + 1);
+  std::vector<SizeTally> parts((rows.size() + length - 1) / length);
+  for_each_run(rows.size(), length, context, [&](Run run, unsigned /*worker*/) {
+    parts[run.first / length] = tally_run(rows, run, weights, dictionary, context);
+  });
+  if (parts.size() == 1) return std::move(parts[0]);
   SizeTally tally;
-  std::vector<Count> counts(dictionary.size());
-  std::vector<Item> seen;
-  for (std::uint32_t size = 0; size + 1 < starts.size(); ++size) {
-    Count baskets = 0;
-    for (std::size_t at = starts[size]; at < starts[size + 1]; ++at) {
-      if (at % kRowsPerCheckpoint == 0) context.checkpoint();
-      const Count weight = weights.empty() ? 1 : weights[order[at]];
-      if (weight == 0) continue;
-      baskets += weight;
-      for (const Item item : rows[order[at]]) {
-        if (counts[item] == 0) seen.push_back(item);
-        counts[item] += weight;
-      }
-    }
-    if (baskets != 0) tally.baskets.push_back({size, baskets});
-    for (const Item item : seen) {
-      tally.holders.push_back({item, size, counts[item]});
-      counts[item] = 0;
-    }
-    seen.clear();
-  }
+  for (const SizeTally& part : parts) tally.append(part);
   return tally;
 }
 

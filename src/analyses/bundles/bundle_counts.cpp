@@ -4,43 +4,47 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <limits>
 
+#include "baskets/row_parts.hpp"
 #include "platform/compiler.hpp"
 #include "tallyset/bundles.hpp"
 
 namespace tallyset {
 namespace {
 
-constexpr std::uint32_t kNoBundle = std::numeric_limits<std::uint32_t>::max();
-constexpr std::size_t kRowsPerCheckpoint = 4096;
 /// An index is asked for the table of a bundle up to this size, since a table has 2^k cells.
 constexpr std::size_t kLargestTable = 10;
 
 std::vector<BundleCounts> count_in_data(const Dataset& data, const ItemLists& bundles,
                                         Context& context) {
-  std::vector<std::uint32_t> bundle_of(data.dictionary().size(), kNoBundle);
-  for (std::uint32_t bundle = 0; bundle < bundles.size(); ++bundle) {
+  // The items of no bundle share one more, which saves the loop a branch.
+  const std::size_t none = bundles.size();
+  std::vector<std::uint32_t> bundle_of(data.dictionary().size(), static_cast<std::uint32_t>(none));
+  std::vector<Count> sizes(none + 1);
+  for (std::uint32_t bundle = 0; bundle < none; ++bundle) {
     for (const Item item : bundles[bundle]) bundle_of[item] = bundle;
+    sizes[bundle] = bundles[bundle].size();
   }
-  std::vector<BundleCounts> counts(bundles.size());
-  std::vector<std::size_t> held(bundles.size());
-  for (std::size_t row = 0; row < data.row_count(); ++row) {
-    if (row % kRowsPerCheckpoint == 0) context.checkpoint();
-    const Count weight = data.weights().empty() ? 1 : data.weights()[row];
-    for (const Item item : data.baskets()[row]) {
-      const std::uint32_t bundle = bundle_of[item];
-      if (bundle == kNoBundle) continue;
-      if (++held[bundle] == 2) counts[bundle].two_or_more.lower += weight;
-      if (held[bundle] == bundles[bundle].size()) counts[bundle].all.lower += weight;
+  enum Field : std::uint8_t { kTwoOrMore, kAll, kHeld, kFields };
+  const Baskets& rows = data.baskets();
+  const auto add = [&](Run run, Count* sums) {
+    for (std::size_t row = run.first; row < run.end; ++row) {
+      const Count weight = rows.weight(row);
+      for (const Item item : rows[row]) {
+        Count* const own = sums + std::size_t{bundle_of[item]} * kFields;
+        const Count held = ++own[kHeld];
+        own[kTwoOrMore] += static_cast<Count>(held == 2) * weight;
+        own[kAll] += static_cast<Count>(held == sizes[bundle_of[item]]) * weight;
+      }
+      for (const Item item : rows[row]) sums[std::size_t{bundle_of[item]} * kFields + kHeld] = 0;
     }
-    for (const Item item : data.baskets()[row]) {
-      if (bundle_of[item] != kNoBundle) held[bundle_of[item]] = 0;
-    }
-  }
-  for (BundleCounts& each : counts) {
-    each.two_or_more.upper = each.two_or_more.lower;
-    each.all.upper = each.all.lower;
+  };
+  const std::vector<Count> sums = sum_over_rows<Count>(rows, (none + 1) * kFields, context, add);
+  std::vector<BundleCounts> counts;
+  for (std::size_t bundle = 0; bundle < none; ++bundle) {
+    const Count* const own = &sums[bundle * kFields];
+    counts.push_back(
+        {.two_or_more = {own[kTwoOrMore], own[kTwoOrMore]}, .all = {own[kAll], own[kAll]}});
   }
   return counts;
 }

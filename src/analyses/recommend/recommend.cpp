@@ -6,7 +6,7 @@
 
 #include "analyses/recommend/storage.hpp"
 #include "analyses/rules/measures.hpp"
-#include "analyses/rules/rule_plan.hpp"
+#include "analyses/rules/rule_finder.hpp"
 #include "analyses/rules/tasks.hpp"
 #include "base/frames.hpp"
 #include "base/stopwatch.hpp"
@@ -203,8 +203,10 @@ Recommender::Recommender(const Source& source, const RuleOptions& options, Conte
 
   if (!made->by_score) {
     Frame found;
-    made->stats = rules::run_plan(
-        source, plan, [&](Frame&& frame) { append_frame(found, frame); }, context);
+    made->stats =
+        rules::RuleFinder(source, plan, context).run(plan.min_confidence, [&](Frame&& frame) {
+          append_frame(found, frame);
+        });
     context.begin_phase("indexing rules");
     Stopwatch watch;
     made->ranked = as_reasons(std::move(found), made->heads);

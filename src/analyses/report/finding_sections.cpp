@@ -8,7 +8,9 @@
 
 #include "analyses/chance/nearer.hpp"
 #include "analyses/report/sections.hpp"
+#include "analyses/rules/rule_finder.hpp"
 #include "base/frames.hpp"
+#include "tallyset/automatic_threshold.hpp"
 #include "tallyset/bundles.hpp"
 #include "tallyset/check.hpp"
 #include "tallyset/deduce.hpp"
@@ -93,13 +95,17 @@ struct FoundRules {
   Frame frame;
 };
 
-FoundRules search_rules(const Source& source, const RuleOptions& options, Context& context) {
+rules::RuleFinder open_finder(const Source& source, const RuleOptions& options, Context& context) {
+  return {source, rules::plan_rules(source, options, budgets::kRules.sets, context), context};
+}
+
+FoundRules search_rules(rules::RuleFinder& finder, double min_confidence) {
   FoundRules found;
   const FrameSink keep = [&](Frame&& more) {
     const std::size_t room = kMostRules - found.frame.size();
     append_frame(found.frame, pick_rows(more, first_rows(std::min(room, more.size()))));
   };
-  found.stats = find_rules(source, options, keep, context);
+  found.stats = finder.run(min_confidence, keep);
   return found;
 }
 
@@ -181,10 +187,12 @@ Json Sections::rules() {
   } else {
     options.chance = options_.chance;
   }
+  options.min_confidence = options_.min_confidence;
+  rules::RuleFinder finder = open_finder(source_, options, context_);
   FoundRules found;
   for (const double confidence : kConfidences) {
-    options.min_confidence = options_.min_confidence.value_or(targeted ? 0 : confidence);
-    FoundRules more = search_rules(source_, options, context_);
+    FoundRules more =
+        search_rules(finder, options_.min_confidence.value_or(targeted ? 0 : confidence));
     if (confidence == kConfidences[0] || more.stats.found > found.stats.found) {
       found = std::move(more);
     }
@@ -194,11 +202,11 @@ Json Sections::rules() {
   measure(found.frame);
   keep_nearer_expectation(found.frame);
   if (lists_all) {
-    options.min_confidence = found.stats.min_confidence;
     options.prune = Prune::kInsignificant;
     options.chance = options_.chance;
     options.count_all = false;
-    const Frame tested = search_rules(source_, options, context_).frame;
+    rules::RuleFinder testing = open_finder(source_, options, context_);
+    const Frame tested = search_rules(testing, found.stats.min_confidence).frame;
     found.frame.columns.push_back({"strong", membership(found.frame, tested)});
   }
   return json_object(

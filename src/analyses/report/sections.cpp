@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <map>
 #include <numeric>
 
 #include "tallyset/read.hpp"
@@ -81,14 +80,19 @@ Json Sections::basket_sizes() const {
   const Baskets& rows = source_.data()->baskets();
   const Dictionary& dictionary = source_.dictionary();
   const auto is_tag = [&](Item item) { return dictionary.is_tag(item); };
-  std::map<std::size_t, Count> sizes;
+  const bool tagged = dictionary.has_tags();
+  std::vector<Count> baskets;
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    const auto tags = static_cast<std::size_t>(std::ranges::count_if(rows[row], is_tag));
-    if (rows.weight(row) != 0) sizes[rows[row].size() - tags] += rows.weight(row);
+    std::size_t size = rows[row].size();
+    if (tagged) size -= static_cast<std::size_t>(std::ranges::count_if(rows[row], is_tag));
+    if (size >= baskets.size()) baskets.resize(size + 1);
+    baskets[size] += rows.weight(row);
   }
-  return json_array(sizes, [](const auto& entry) {
-    return json_array(std::array<Count, 2>{entry.first, entry.second}, json_count);
-  });
+  std::vector<std::array<Count, 2>> sizes;
+  for (std::size_t size = 0; size < baskets.size(); ++size) {
+    if (baskets[size] != 0) sizes.push_back({size, baskets[size]});
+  }
+  return json_array(sizes, [](const auto& entry) { return json_array(entry, json_count); });
 }
 
 Json Sections::representations() const {

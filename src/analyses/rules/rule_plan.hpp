@@ -72,7 +72,4 @@ struct RulePlan {
 RulePlan plan_rules(const Source& source, const RuleOptions& options, Count set_budget,
                     Context& context);
 
-RuleStats run_plan(const Source& source, const RulePlan& plan, const FrameSink& sink,
-                   Context& context);
-
 }  // namespace tallyset::rules

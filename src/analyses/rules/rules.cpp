@@ -9,6 +9,7 @@
 #include "analyses/rules/derive.hpp"
 #include "analyses/rules/gather.hpp"
 #include "analyses/rules/head_search.hpp"
+#include "analyses/rules/rule_finder.hpp"
 #include "analyses/rules/rule_frame.hpp"
 #include "base/frames.hpp"
 #include "base/stopwatch.hpp"
@@ -37,11 +38,11 @@ struct IsBetter {
 /// Draws rules from the lattice of the frequent sets, which an index can give too.
 class LatticeRules {
  public:
-  LatticeRules(const RuleSearch& search, RuleStats& stats)
+  LatticeRules(const RuleSearch& search, const Lattice& lattice, RuleStats& stats)
       : search_(search),
         context_(search.context),
         stats_(stats),
-        lattice_(gather_lattice(search.source, search.plan, search.alphabet, context_)),
+        lattice_(lattice),
         read_([this](const Rule& rule, std::span<Literal> set) { lattice_.read(rule.node, set); }),
         deriver_(search, lattice_),
         scratch_(context_.threads()) {
@@ -64,7 +65,7 @@ class LatticeRules {
     stats_.found = stats_.listed;
   }
 
-  /// The list reads from this object's lattice.
+  /// The list reads through this object.
   RuleList rank(Measure by) {
     const RulePlan& plan = search_.plan;
     const bool covers = plan.prune == Prune::kCovered;
@@ -112,7 +113,7 @@ class LatticeRules {
   const RuleSearch& search_;
   Context& context_;
   RuleStats& stats_;
-  Lattice lattice_;
+  const Lattice& lattice_;
   ReadLiterals read_;
   Deriver deriver_;
   std::vector<std::vector<Rule>> scratch_;
@@ -137,8 +138,17 @@ void send_top(RuleList list, const RuleSearch& search, const Send& send) {
 
 }  // namespace
 
-RuleStats run_plan(const Source& source, const RulePlan& plan, const FrameSink& sink,
-                   Context& context) {
+RuleFinder::RuleFinder(const Source& source, RulePlan plan, Context& context)
+    : source_(&source),
+      plan_(std::move(plan)),
+      context_(&context),
+      alphabet_(source.dictionary(), plan_.min_count) {
+  if (plan_.is_tested()) test_.emplace(source, plan_, alphabet_, context);
+}
+
+RuleStats RuleFinder::run(double min_confidence, const FrameSink& sink) {
+  plan_.min_confidence = min_confidence;
+  const RulePlan& plan = plan_;
   Stopwatch watch;
   RuleStats stats{.min_count = plan.min_count,
                   .threshold_chosen = plan.threshold_chosen,
@@ -147,14 +157,9 @@ RuleStats run_plan(const Source& source, const RulePlan& plan, const FrameSink& 
                   .min_confidence = plan.min_confidence,
                   .prune = plan.prune,
                   .by = plan.by};
-  const Alphabet alphabet(source.dictionary(), plan.min_count);
-  std::optional<RuleTest> test;
-  if (plan.is_tested()) {
-    test.emplace(source, plan, alphabet, context);
-    stats.chance = plan.chance;
-  }
-  const RuleSearch search{source, plan, alphabet, test ? &*test : nullptr, context};
-  FrameJoiner out(sink, context);
+  if (test_) stats.chance = plan.chance;
+  const RuleSearch search{*source_, plan, alphabet_, test_ ? &*test_ : nullptr, *context_};
+  FrameJoiner out(sink, *context_);
   std::set<Item> heads_left(plan.then_any.begin(), plan.then_any.end());
   const auto send = [&](Frame frame) {
     for (const char* const side : {"then", "then_not"}) {
@@ -169,7 +174,8 @@ RuleStats run_plan(const Source& source, const RulePlan& plan, const FrameSink& 
     stats.phases.push_back({"growing rules", watch.lap()});
     send_top(std::move(list), search, send);
   } else {
-    LatticeRules rules(search, stats);
+    if (!lattice_) lattice_ = gather_lattice(*source_, plan, alphabet_, *context_);
+    LatticeRules rules(search, *lattice_, stats);
     stats.phases.push_back({"finding sets", watch.lap()});
     if (plan.by) {
       send_top(rules.rank(*plan.by), search, send);
@@ -191,18 +197,19 @@ RuleStats run_plan(const Source& source, const RulePlan& plan, const FrameSink& 
 
 RuleStats find_rules(const Source& source, const RuleOptions& options, const FrameSink& sink,
                      Context& context) {
-  rules::RulePlan plan = rules::plan_rules(source, options, budgets::kRules.sets, context);
+  rules::RuleFinder finder(
+      source, rules::plan_rules(source, options, budgets::kRules.sets, context), context);
+  const rules::RulePlan& plan = finder.plan();
   if (!plan.threshold_chosen || !plan.is_tested() || options.min_confidence ||
       plan.min_confidence == 0)
-    return rules::run_plan(source, plan, sink, context);
+    return finder.run(plan.min_confidence, sink);
   // In a shop of many goods, no true rule may be right half of the time. Then the floor goes.
   const auto unless_empty = [&](Frame&& frame) {
     if (frame.size() > 0) sink(std::move(frame));
   };
-  RuleStats stats = rules::run_plan(source, plan, unless_empty, context);
+  RuleStats stats = finder.run(plan.min_confidence, unless_empty);
   if (stats.listed > 0) return stats;
-  plan.min_confidence = 0;
-  stats = rules::run_plan(source, plan, sink, context);
+  stats = finder.run(0, sink);
   stats.dropped_confidence_floor = true;
   return stats;
 }

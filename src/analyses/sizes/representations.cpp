@@ -6,6 +6,9 @@
 namespace tallyset {
 namespace {
 
+/// Keeping a frequent set costs about as much as a search spends on this many entries of the data.
+constexpr std::size_t kEntriesPerSet = 8;
+
 struct Recipe {
   const char* name;
   Kind kind;
@@ -35,6 +38,13 @@ std::vector<OptionUse> options_of(const Recipe& recipe) {
 
 }  // namespace
 
+ResultSizes::ResultSizes(const Source& source, Count min_count, Context& context)
+    : source_(&source), min_count_(min_count), context_(&context) {
+  if (source.data() == nullptr) return;
+  const std::size_t most = source.data()->baskets().items.size() / kEntriesPerSet;
+  frequent_ = FrequentSets::find(source, min_count, most, context);
+}
+
 const SetCounts& ResultSizes::of(Kind kind, std::size_t depth, Border border) {
   const std::tuple key(kind, depth, border);
   if (const auto known = known_.find(key); known != known_.end()) return known->second;
@@ -43,7 +53,8 @@ const SetCounts& ResultSizes::of(Kind kind, std::size_t depth, Border border) {
                                  .depth = depth,
                                  .border = border,
                                  .max_size = source_->stored_max_size()}};
-  return known_[key] = count_sets(*source_, plan, *context_);
+  return known_[key] =
+             frequent_ ? frequent_->count_sets(plan.search) : count_sets(*source_, plan, *context_);
 }
 
 std::vector<Representation> ResultSizes::representations(InfrequentSets infrequent) {

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <tuple>
 #include <vector>
 
+#include "analyses/sizes/frequent_sets.hpp"
 #include "tallyset/sizes.hpp"
 
 namespace tallyset {
@@ -11,8 +13,7 @@ namespace tallyset {
 /// Counts the non-empty sets of each kind of result at one threshold, each at most once.
 class ResultSizes {
  public:
-  ResultSizes(const Source& source, Count min_count, Context& context)
-      : source_(&source), min_count_(min_count), context_(&context) {}
+  ResultSizes(const Source& source, Count min_count, Context& context);
 
   const SetCounts& of(Kind kind, std::size_t depth, Border border);
 
@@ -22,6 +23,8 @@ class ResultSizes {
   const Source* source_;
   Count min_count_;
   Context* context_;
+  /// Null where the source is searched for each kind.
+  std::unique_ptr<FrequentSets> frequent_;
   std::map<std::tuple<Kind, std::size_t, Border>, SetCounts> known_;
 };
 

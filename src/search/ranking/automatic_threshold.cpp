@@ -10,8 +10,11 @@
 
 #include "base/hashing.hpp"
 #include "baskets/items.hpp"
+#include "baskets/row_parts.hpp"
 #include "search/ranking/ladder.hpp"
+#include "search/ranking/pair_limits.hpp"
 #include "search/ranking/shapes.hpp"
+#include "search/ranking/top.hpp"
 #include "tallyset/mine.hpp"
 #include "tallyset/threshold.hpp"
 
@@ -23,7 +26,9 @@ constexpr double kStep = 3;
 constexpr double kCloseEnough = 1.1;
 /// When many items tie, a budget can fall between all of them and none. It then stretches so far.
 constexpr Count kStretch = 20;
-constexpr std::size_t kRowsPerCheckpoint = 4096;
+/// With so many entries of data for each set of the budget, a trial costs its pass over the data
+/// and not its sets. One search for the commonest sets then answers all the trials sooner.
+constexpr std::size_t kEntriesPerSet = 20;
 
 double real(Count count) { return static_cast<double>(count); }
 
@@ -60,10 +65,21 @@ Count fit_sets(const Source& source, SearchOptions search, Count most, Count flo
   // Above the count of item k, k items are frequent, and they make fewer than 2^k sets.
   const auto safe_items = static_cast<std::size_t>(std::bit_width(most | 1U) - 1);
   if (safe_items >= counts.size() || counts[safe_items] < floor) return floor;
-  return descend(Ladder(counts[0]), counts[safe_items] + 1, floor, kCloseEnough, [&](Count trial) {
-    if (most < counts.size() && counts[most] >= trial) return false;
+  Count lowest = count_with_quick_pairs(source, floor, PairCounting::kOften, context);
+  if (most < counts.size()) lowest = std::max(lowest, counts[most] + 1);
+  const bool is_large = source.data() != nullptr && lowest <= counts[safe_items] &&
+                        source.data()->baskets().items.size() / kEntriesPerSet > most;
+  if (is_large) {
+    search.min_count = lowest;
+    search.min_size = 1;
+    const Buffer<Count> commonest = top_sets(source, search, most + 1, context).counts;
+    if (commonest.size() > most) lowest = commonest.back() + 1;
+  }
+  const Count fitting = std::max(counts[safe_items] + 1, lowest);
+  return descend(Ladder(counts[0]), fitting, floor, kCloseEnough, [&](Count trial) {
     search.min_count = trial;
-    return tally_shapes(source, search, {.sets = real(most) + 1}, context).has_value();
+    return trial >= lowest &&
+           (is_large || tally_shapes(source, search, {.sets = real(most) + 1}, context));
   });
 }
 
@@ -82,29 +98,18 @@ Count within_wanted(const Source& source, const Workload& work, Count min_count)
 /// For each item, a number that is equal for two items only if the same rows hold them, but for a
 /// chance of one in 2^64.
 std::vector<std::uint64_t> cover_hashes(const Dataset& data, Context& context) {
-  std::vector<std::uint64_t> hashes(data.dictionary().size());
-  for (std::size_t row = 0; row < data.row_count(); ++row) {
-    if (row % kRowsPerCheckpoint == 0) context.checkpoint();
-    std::uint64_t hash = row + 1;
-    for (int round = 0; round < 3; ++round) {
-      hash *= kHashMultiplier;
-      hash ^= hash >> 32U;
+  const Baskets& rows = data.baskets();
+  const auto add = [&](Run run, std::uint64_t* hashes) {
+    for (std::size_t row = run.first; row < run.end; ++row) {
+      std::uint64_t hash = row + 1;
+      for (int round = 0; round < 3; ++round) {
+        hash *= kHashMultiplier;
+        hash ^= hash >> 32U;
+      }
+      for (const Item item : rows[row]) hashes[item] += hash;
     }
-    for (const Item item : data.baskets()[row]) hashes[item] += hash;
-  }
-  return hashes;
-}
-
-/// The pairs in all baskets, counting only the first `item_count` items.
-double pairs_met(const Dataset& data, std::size_t item_count, Context& context) {
-  double pairs = 0;
-  for (std::size_t row = 0; row < data.row_count(); ++row) {
-    if (row % kRowsPerCheckpoint == 0) context.checkpoint();
-    const auto size = static_cast<double>(
-        std::ranges::count_if(data.baskets()[row], [&](Item item) { return item < item_count; }));
-    pairs += (data.weights().empty() ? 1 : real(data.weights()[row])) * (size * (size - 1) / 2);
-  }
-  return pairs;
+  };
+  return sum_over_rows<std::uint64_t>(rows, data.dictionary().size(), context, add);
 }
 
 }  // namespace
@@ -112,23 +117,25 @@ double pairs_met(const Dataset& data, std::size_t item_count, Context& context) 
 std::vector<Item> set_aside_items(const Source& source, ItemSpan wanted, ItemSpan without,
                                   Context& context) {
   const std::span<const Count> counts = source.dictionary().counts();
-  const auto among = [](ItemSpan items, Item item) { return std::ranges::count(items, item) != 0; };
+  std::vector<char> ignored(counts.size());
+  for (const Item item : without) ignored[item] = 1;
   const Count common = source.basket_count() - source.basket_count() / 10;
   std::vector<Item> aside;
   std::vector<Item> rest;
   for (Item item = 0; item < counts.size(); ++item) {
-    if (among(without, item)) continue;
+    if (ignored[item] != 0) continue;
     const bool constant = counts[item] > common || counts[item] == source.basket_count();
     (constant ? aside : rest).push_back(item);
   }
-  if (source.data() != nullptr) {
+  const auto count_of = [&](Item item) { return counts[item]; };
+  if (source.data() != nullptr && std::ranges::adjacent_find(rest, {}, count_of) != rest.end()) {
     const std::vector<std::uint64_t> hashes = cover_hashes(*source.data(), context);
     std::ranges::sort(rest, {}, [&](Item item) { return std::tuple(hashes[item], item); });
     for (std::size_t at = 1; at < rest.size(); ++at) {
       if (hashes[rest[at]] == hashes[rest[at - 1]]) aside.push_back(rest[at]);
     }
   }
-  std::erase_if(aside, [&](Item item) { return among(wanted, item); });
+  std::erase_if(aside, [&](Item item) { return std::ranges::count(wanted, item) != 0; });
   sort_distinct(aside);
   return aside;
 }
@@ -150,9 +157,13 @@ Count choose_min_count(const Source& source, const Workload& work, Context& cont
   if (counts.size() >= 2 && counts[1] < chosen) {
     chosen = fit_sets(source, search, work.budget.sets * kStretch, floor, context);
   }
+  // The budget leaves out the pairs of the items that are set aside.
+  if (!work.set_aside.empty()) chosen = count_with_affordable_pairs(source, chosen, context);
   chosen = within_wanted(source, work, chosen);
   if (!work.fits || !work.fits(chosen) || counts.empty()) return chosen;
-  return descend(Ladder(std::max(chosen, counts[0])), chosen, floor, HUGE_VAL, work.fits);
+  return descend(Ladder(std::max(chosen, counts[0])), chosen, floor, HUGE_VAL, [&](Count trial) {
+    return count_with_affordable_pairs(source, trial, context) == trial && work.fits(trial);
+  });
 }
 
 // At a threshold c there are no more frequent pairs than the frequent items can form, and no more
@@ -171,6 +182,13 @@ Count choose_pair_min_count(const Source& source, const Workload& work, Context&
   };
   Count fitting = floor;
   while (!fits(fitting)) fitting += (fitting + 2) / 3;
+  // In a few very long baskets the bound is so loose that it would leave out most of the data.
+  double kept = 0;
+  for (const Count count : counts.first(source.dictionary().frequent_size(fitting)))
+    kept += real(count);
+  if (source.data() != nullptr && fitting > floor && kept < entries / 2) {
+    fitting = std::min(fitting, count_with_affordable_pairs(source, floor, context));
+  }
   return within_wanted(source, work, fitting);
 }
 

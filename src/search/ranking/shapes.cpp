@@ -115,9 +115,15 @@ std::optional<Shapes> tally_shapes(const Source& source, const SearchOptions& op
                                    CountLimits limits, Context& context) {
   SearchOptions plain = options;
   plain.bounds = false;
-  ShapeSink sink(limits, options.max_size);
+  return tally_shapes(options.max_size, limits,
+                      [&](Sink& sink) { return source.search(plain, sink, context); });
+}
+
+std::optional<Shapes> tally_shapes(std::size_t max_size, CountLimits limits,
+                                   const std::function<SearchStats(Sink&)>& search) {
+  ShapeSink sink(limits, max_size);
   try {
-    SearchStats stats = source.search(plain, sink, context);
+    SearchStats stats = search(sink);
     return Shapes{sink.counts(), std::move(stats)};
   } catch (const PastLimit&) {
     return std::nullopt;

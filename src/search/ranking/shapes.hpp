@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <vector>
@@ -31,6 +32,10 @@ struct CountLimits {
 /// Runs a search and tallies the shapes of its families, or gives nothing once past a limit.
 std::optional<Shapes> tally_shapes(const Source& source, const SearchOptions& options,
                                    CountLimits limits, Context& context);
+
+/// The same for any search that sends sets of up to `max_size` items to the sink it is given.
+std::optional<Shapes> tally_shapes(std::size_t max_size, CountLimits limits,
+                                   const std::function<SearchStats(Sink&)>& search);
 
 /// The number of sets of these shapes within the size filter of `options`, in closed form.
 SetCounts sum_shapes(const Shapes& shapes, const SearchOptions& options, Detail detail,
