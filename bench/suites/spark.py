@@ -1,7 +1,7 @@
 """tallyset.spark against Spark's own FPGrowth, on one cluster of two executor processes.
 
-Both read the same Parquet files and list the same frequent sets. Spark's own is slowest
-by far on the large sparse case, which `--only 'dense|small'` leaves out.
+Both read the same Parquet files and list the same frequent sets. Spark's own takes minutes on
+each large case, which `--only small` leaves out.
 """
 
 import threading
@@ -9,9 +9,9 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bench import generate
 from bench.generate import Baskets
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 ON_REQUEST = True
 
 SIZES = {"small": 1_000_000, "large": 10_000_000}
+ROUTES = ("distributed", "auto")
 WARM_UP = 80_000
 FILES = 4
 CLUSTER = "local-cluster[2,1,6144]"
@@ -35,18 +36,27 @@ SETTINGS = {
     "spark.executor.extraJavaOptions": "-XX:+UseParallelGC",
 }
 
-
-@dataclass(frozen=True)
-class Shape:
-    name: str
-    make: Callable[[int], Iterator[Baskets]]
-    # A power of two, so that both programs round it to the same count.
-    min_support: float
+SHAPES: dict[str, Callable[[int], Iterator[Baskets]]] = {
+    "dense": partial(generate.table, columns=14),
+    "sparse": partial(generate.quest, size=6, skew=0.5),
+}
 
 
-SHAPES = [
-    Shape("dense", partial(generate.table, columns=14), 2**-4),
-    Shape("sparse", partial(generate.quest, size=6, skew=0.5), 2**-7),
+class Case(NamedTuple):
+    shape: str
+    size: str
+    #: The least support is one over this: a power of two, which both programs round alike.
+    divisor: int
+
+    def cells(self) -> dict[str, Cell]:
+        return {"data": self.shape, "baskets": SIZES[self.size], "min support": f"1/{self.divisor}"}
+
+
+CASES = [
+    Case("dense", "small", 16),
+    Case("sparse", "small", 2048),
+    Case("dense", "large", 16),
+    Case("sparse", "large", 128),
 ]
 
 
@@ -67,14 +77,13 @@ def run(bench: Bench) -> None:
     from tallyset.spark import FPGrowth
     from tests.spark.loopback import loopback_spark
 
-    cases = [
-        (shape, size, str(_parquet(bench, shape, size)))
-        for name, size in SIZES.items()
-        for shape in SHAPES
-        if bench.wanted(f"{shape.name} {name}")
-    ]
-    warm_up = str(_parquet(bench, SHAPES[0], WARM_UP))
-    ours = partial(FPGrowth, route="distributed", quiet=True)
+    cases = {
+        case: str(_parquet(bench, case.shape, SIZES[case.size]))
+        for case in CASES
+        if bench.wanted(f"{case.shape} {case.size}")
+    }
+    warm_up = str(_parquet(bench, "dense", WARM_UP))
+    ours = partial(FPGrowth, quiet=True)
     alone = bench.table(
         "Spark: tallyset's time and driver memory",
         f"{CLUSTER}. CPU time is that of every process. Python and JVM are the driver's peak "
@@ -83,25 +92,25 @@ def run(bench: Bench) -> None:
     against = bench.table("Spark: against its own FPGrowth")
     with loopback_spark(CLUSTER, SETTINGS) as spark:
         # Spark's own comes last, so that it leaves no trace in the driver's memory.
-        _measure(ours(minSupport=0.3), spark.read.parquet(warm_up))
-        results = []
-        for shape, size, path in cases:
-            own = _measure(ours(minSupport=shape.min_support), spark.read.parquet(path))
-            results.append(own)
-            alone.add(_own_row(shape, size, own))
+        for route in ROUTES:
+            _measure(ours(minSupport=0.3, route=route), spark.read.parquet(warm_up))
+        results = {}
+        for case, route in product(cases, ROUTES):
+            estimator = ours(minSupport=1 / case.divisor, route=route)
+            own = results[case, route] = _measure(estimator, spark.read.parquet(cases[case]))
+            alone.add(case.cells() | {"route": route} | _own_cells(own))
         _measure(SparkFPGrowth(minSupport=0.3), spark.read.parquet(warm_up))
-        for (shape, size, path), own in zip(cases, results, strict=True):
-            peer = _measure(SparkFPGrowth(minSupport=shape.min_support), spark.read.parquet(path))
-            same = (own.sets, own.digest) == (peer.sets, peer.digest)
-            bench.check(same, f"{shape.name}, {size} baskets: the sets differ from Spark's")
-            against.add(_peer_row(shape, size, own, peer))
+        for case, path in cases.items():
+            peer = _measure(SparkFPGrowth(minSupport=1 / case.divisor), spark.read.parquet(path))
+            for route in ROUTES:
+                own = results[case, route]
+                same = (own.sets, own.digest) == (peer.sets, peer.digest)
+                bench.check(same, f"{case}, {route} route: the sets differ from Spark's")
+                against.add(case.cells() | {"route": route} | _peer_cells(own, peer))
 
 
-def _own_row(shape: Shape, size: int, own: Measured) -> dict[str, Cell]:
+def _own_cells(own: Measured) -> dict[str, Cell]:
     return {
-        "data": shape.name,
-        "baskets": size,
-        "min support": f"1/{1 / shape.min_support:.0f}",
         "sets": own.sets,
         "s": own.seconds,
         "CPU s": own.cpu_seconds,
@@ -111,10 +120,9 @@ def _own_row(shape: Shape, size: int, own: Measured) -> dict[str, Cell]:
     }
 
 
-def _peer_row(shape: Shape, size: int, own: Measured, peer: Measured) -> dict[str, Cell]:
+def _peer_cells(own: Measured, peer: Measured) -> dict[str, Cell]:
     return {
-        "data": shape.name,
-        "baskets": size,
+        "sets": peer.sets,
         "Spark s": peer.seconds,
         "ratio": peer.seconds / own.seconds,
         "Spark CPU s": peer.cpu_seconds,
@@ -122,13 +130,13 @@ def _peer_row(shape: Shape, size: int, own: Measured, peer: Measured) -> dict[st
     }
 
 
-def _parquet(bench: Bench, shape: Shape, size: int) -> Path:
+def _parquet(bench: Bench, shape: str, size: int) -> Path:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     def write(folder: Path) -> None:
         folder.mkdir(exist_ok=True)
-        blocks = shape.make(size)
+        blocks = SHAPES[shape](size)
         for file in range(FILES):
             lists = [
                 pa.ListArray.from_arrays(block.offsets, block.items.astype("int32"))
@@ -136,7 +144,7 @@ def _parquet(bench: Bench, shape: Shape, size: int) -> Path:
             ]
             pq.write_table(pa.table({"items": pa.chunked_array(lists)}), folder / f"{file}.parquet")
 
-    return bench.generated(f"spark-{shape.name}-{size}", write)
+    return bench.generated(f"spark-{shape}-{size}", write)
 
 
 def _measure(estimator: "Estimator[Any]", baskets: "DataFrame") -> Measured:

@@ -76,6 +76,8 @@ struct Request {
   std::size_t item_count = 0;
   /// For SliceSum::take.
   Count min_count = 1;
+  /// The pairs or candidates. No block gives more counts than this.
+  std::uint64_t key_count = 0;
 };
 
 struct ClusterData {

@@ -94,6 +94,7 @@ def losing_an_executor(folder):
         count = _cluster._Cluster._count
         _cluster._Cluster._count = lambda *given: requests.append(None) or count(*given)
         _tasks.count_blocks = count_or_kill
+        _cluster.DRIVER_COUNTS = 0  # The executor then takes its part of a shuffle with it.
         built = tallyset.spark.index(
             frame_of(spark), min_count=4, route="distributed", partitions=4
         )

@@ -50,6 +50,13 @@ def test_the_index_is_that_of_one_machine(spark, tmp_path, labels, item_type, si
     assert not has_cached_frames(spark)
 
 
+def test_counts_too_many_for_the_driver_are_summed_on_the_executors(frame, monkeypatch):
+    monkeypatch.setattr(_cluster, "DRIVER_COUNTS", 0)
+    monkeypatch.delattr(_cluster, "_map_here")
+    built = tallyset.spark.index(frame, min_count=4, route="distributed")
+    assert built.to_bytes() == tallyset.index(present(BASKETS), min_count=4).to_bytes()
+
+
 def test_the_index_is_that_of_a_file(frame, tmp_path):
     path = tmp_path / "baskets.jsonl"
     lines = (json.dumps(list(filter(None, basket))) for basket in present(BASKETS))
@@ -103,6 +110,27 @@ def test_the_automatic_route_collects_only_small_data(frame, monkeypatch, capsys
     monkeypatch.delattr(_cluster._Cluster, "collect")
     assert tallyset.spark.index(frame, min_count=4, max_size=2).to_bytes() == expected
     assert "distributed route" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("route", "lowered", "fetches"),
+    [
+        ("auto", None, 1),
+        ("auto", "DRIVER_BLOCK_BYTES", 0),
+        ("auto", "DRIVER_WORK", 0),
+        ("distributed", None, 0),
+    ],
+)
+def test_only_the_automatic_route_fetches_small_blocks(frame, monkeypatch, route, lowered, fetches):
+    columns = []
+    monkeypatch.setattr(
+        _cluster, "collect", lambda rows: columns.extend(rows.columns) or collect(rows)
+    )
+    for limit in filter(None, ["LOCAL_ENTRIES", lowered]):
+        monkeypatch.setattr(_cluster, limit, 0)
+    built = tallyset.spark.index(frame, min_count=20, max_size=3, route=route)
+    assert built.to_bytes() == tallyset.index(present(BASKETS), min_count=20, max_size=3).to_bytes()
+    assert columns.count("block") == fetches
 
 
 @pytest.mark.parametrize("route", ["local", "distributed"])

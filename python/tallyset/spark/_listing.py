@@ -1,7 +1,7 @@
 """Results as DataFrames, however large they are."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -11,6 +11,7 @@ from pyspark.sql import DataFrame, SparkSession
 import tallyset
 from tallyset.spark._columns import ItemType, map_batches
 from tallyset.spark._tasks import Batches
+from tallyset.spark._verbatim import has_protected
 from tallyset.spark._versions import distribute
 
 # A longer result would strain the driver's heap, so an executor lists it from the index.
@@ -44,7 +45,7 @@ class Listing:
         return frame.withColumns(cast)
 
     def on_driver(self, spark: SparkSession, source: tallyset.Source) -> DataFrame:
-        return self.typed(distribute(spark, self.table(self.command(source, **self.options))))
+        return self._distribute(spark, self.table(self.command(source, **self.options)))
 
     def if_short(self, spark: SparkSession, source: tallyset.Source) -> DataFrame | None:
         """The result, made on the driver, or None once it passes DRIVER_ROWS."""
@@ -54,7 +55,7 @@ class Listing:
             if rows > DRIVER_ROWS:
                 return None
             tables.append(table)
-        return self.typed(distribute(spark, pa.concat_tables(tables).combine_chunks()))
+        return self._distribute(spark, pa.concat_tables(tables).combine_chunks())
 
     def from_index(self, spark: SparkSession, index: tallyset.Index) -> DataFrame:
         short = self.if_short(spark, index)
@@ -62,6 +63,12 @@ class Listing:
             return short
         one_task = spark.range(1, numPartitions=1)
         return self.typed(map_batches(one_task, partial(self._stream, index), self.schema))
+
+    def _distribute(self, spark: SparkSession, table: pa.Table) -> DataFrame:
+        # Spark is slow to restore labels one by one, and few results have any that need it.
+        verbatim = self.item_type.verbatim and any(has_protected(table[name]) for name in self.item_columns)
+        listing = replace(self, item_type=replace(self.item_type, verbatim=verbatim))
+        return listing.typed(distribute(spark, table))
 
     def _tables(self, source: tallyset.Source, threads: int | None) -> Iterable[pa.Table]:
         results = self.command(source, batch_size=_BATCH_ROWS, threads=threads, **self.options)

@@ -39,6 +39,10 @@ def protect(baskets: pa.Array) -> pa.Array:
     )
 
 
+def has_protected(lists: pa.ChunkedArray) -> bool:
+    return bool(pc.any(pc.starts_with(pc.list_flatten(lists), _OPEN)).as_py())
+
+
 def restore(label: Column) -> Column:
     inside = label.substr(functions.lit(2), functions.length(label) - 2)
     return (

@@ -51,7 +51,7 @@ class ClusterCounter final : public Counter {
     item_count_ = item_count;
     PairCollector pairs(item_count);
     if (item_count >= 2) {
-      ask({encode_request(item_count), item_count, min_count},
+      ask({encode_request(item_count), item_count, min_count, first_pair_key(item_count)},
           [&](std::uint64_t key, Count count) { pairs.add(key, count); });
     }
     return std::move(pairs).finish();
@@ -60,7 +60,7 @@ class ClusterCounter final : public Counter {
   void count(const CandidateBatch& batch, std::span<Count> supports, unsigned /*worker*/) override {
     if (supports.empty()) return;
     std::ranges::fill(supports, 0);
-    ask({encode_request(item_count_, batch), item_count_, 1}, [&](std::uint64_t key, Count count) {
+    ask({encode_request(item_count_, batch), item_count_, 1, supports.size()}, [&](std::uint64_t key, Count count) {
       if (key >= supports.size()) fail_damaged();
       supports[key] = count;
     });
