@@ -97,8 +97,10 @@ class Bench:
             arguments, runs=self.runs, timeout=self.timeout, keep_output=keep_output, env=env
         )
 
-    def time_call(self, call: Callable[[], object]) -> Timing:
-        return timing.time_call(call, self.runs)
+    def time_call(
+        self, call: Callable[[], object], inspect: Callable[[object], None] | None = None
+    ) -> Timing:
+        return timing.time_call(call, self.runs, inspect)
 
     def seconds(self, result: Timing) -> float:
         """A one-thread job's time by --clock."""

@@ -48,15 +48,21 @@ def fastest(first: Timing, again: Callable[[], Timing], runs: int) -> Timing:
     )
 
 
-def time_call(call: Callable[[], object], runs: int) -> Timing:
-    def once() -> Timing:
+def time_call(
+    call: Callable[[], object], runs: int, inspect: Callable[[object], None] | None = None
+) -> Timing:
+    """`inspect` gets the first run's result, outside the clock."""
+
+    def once(inspect: Callable[[object], None] | None = None) -> Timing:
         wall, cpu = time.perf_counter(), time.process_time()
         result = call()
         timing = Timing(time.perf_counter() - wall, time.process_time() - cpu)
+        if inspect:
+            inspect(result)
         del result  # Freeing the result is no part of the job.
         return timing
 
-    return fastest(once(), once, runs)
+    return fastest(once(inspect), once, runs)
 
 
 def time_command(

@@ -54,7 +54,7 @@ file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.cpp)
 nanobind_add_module(tallyset_python ${abi} NOMINSIZE NB_SUPPRESS_WARNINGS ${binding_sources})
 set_target_properties(tallyset_python PROPERTIES OUTPUT_NAME _core)
 target_compile_definitions(tallyset_python PRIVATE TALLYSET_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tallyset_python PRIVATE tallyset tallyset_internal)
+target_link_libraries(tallyset_python PRIVATE tallyset tallyset_internal ${CMAKE_DL_LIBS})
 tallyset_precompile(tallyset_python <nanobind/nanobind.h>)
 foreach(library nanobind-static nanobind-static-abi3)
   if(TARGET ${library}) # Our warnings are not for its sources.

@@ -51,13 +51,4 @@ nb::object LabelObjects::tuple(ItemSpan items) {
   return tuple;
 }
 
-nb::object LabelObjects::frozenset(ItemSpan items) {
-  nb::object set = checked(PyFrozenSet_New(nullptr));
-  for (const Item item : items) {
-    if (PySet_Add(set.ptr(), (*this)[item]) != 0) throw nb::python_error();
-  }
-  PyObject_GC_UnTrack(set.ptr());
-  return set;
-}
-
 }  // namespace tallyset::python

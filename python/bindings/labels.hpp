@@ -43,7 +43,6 @@ class LabelObjects {
   }
 
   nb::object tuple(ItemSpan items);
-  nb::object frozenset(ItemSpan items);
 
   /// Lets `objects[item]` stand for each item, in place of its label.
   void replace(const nb::list& objects);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -20,45 +21,65 @@
 namespace tallyset::python {
 namespace {
 
-/// By rising size. Within a size they keep their order, or go by their items' labels.
-Itemsets reorder(const Itemsets& found, const Dictionary& dictionary, bool by_label,
-                 Context& context) {
-  const ItemLists& sets = found.sets;
-  std::vector<Buffer<std::size_t>> by_size;
-  for (std::size_t set = 0; set < sets.size(); ++set) {
-    by_size.resize(std::max(by_size.size(), sets[set].size() + 1));
-    by_size[sets[set].size()].push_back(set);
-  }
-  const std::vector<std::uint32_t> ranks = dictionary.label_ranks(by_label ? dictionary.size() : 0);
-  const auto rank_of = [&](Item item) { return ranks[item]; };
-  Itemsets ordered;
-  for (Buffer<std::size_t>& group : by_size) {
-    context.checkpoint();
-    if (by_label) {
-      std::ranges::sort(group, [&](std::size_t left, std::size_t right) {
-        return std::ranges::lexicographical_compare(sets[left], sets[right], {}, rank_of, rank_of);
-      });
-    }
-    for (const std::size_t set : group) {
-      ordered.sets.push_back(sets[set]);
-      ordered.counts.push_back(found.counts[set]);
-    }
-  }
-  return ordered;
+/// Sorts rows by a key below `key_count`, and keeps the order of ties. Returns where each key ends.
+template <typename KeyOf>
+std::vector<std::size_t> sort_by_key(std::span<Count> rows, std::size_t key_count,
+                                     const KeyOf& key_of) {
+  const Buffer<Count> unsorted(rows.begin(), rows.end());
+  Buffer<std::uint32_t> keys(rows.size());
+  std::ranges::transform(rows, keys.begin(), key_of);
+  std::vector<std::size_t> places(key_count);
+  for (const std::uint32_t key : keys) ++places[key];
+  std::exclusive_scan(places.begin(), places.end(), places.begin(), std::size_t{0});
+  for (std::size_t at = 0; at < rows.size(); ++at) rows[places[keys[at]]++] = unsorted[at];
+  return places;
 }
 
-/// `objects` stand for the items, in the dictionary's order.
-Records ordered_sets(const OpenedSource& opened, const nb::dict& arguments, const nb::list& objects,
-                     bool by_label, const Job& job) {
+/// The rows by rising size. Within a size they keep their order, or go by their items' labels.
+Buffer<Count> row_order(const ItemLists& sets, const Dictionary& dictionary, bool by_label,
+                        Context& context) {
+  Buffer<Count> rows(sets.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  const std::vector<std::size_t> ends = sort_by_key(rows, dictionary.size() + 1, [&](Count row) {
+    return static_cast<std::uint32_t>(sets[row].size());
+  });
+  if (!by_label) return rows;
+  const std::vector<std::uint32_t> ranks = dictionary.label_ranks(dictionary.size());
+  for (std::size_t size = 1; size < ends.size() && ends[size - 1] < rows.size(); ++size) {
+    const auto group = std::span(rows).first(ends[size]).subspan(ends[size - 1]);
+    for (std::size_t place = size; place-- > 0;) {
+      context.checkpoint();
+      sort_by_key(group, ranks.size(), [&](Count row) { return ranks[sets[row][place]]; });
+    }
+  }
+  return rows;
+}
+
+/// The supports and the frozensets, as NumPy arrays in mlxtend's order. `objects` stand for the
+/// items, in the dictionary's order.
+nb::tuple ordered_sets(const OpenedSource& opened, const nb::dict& arguments,
+                       const nb::list& objects, bool by_label, const Job& job) {
   const Source& source = *opened.source;
   const MineOptions options = mine_options(arguments);
+  // Frozensets are made soonest in the search's order, so its rows stay and are told their places.
+  Buffer<Count> places;
+  Buffer<double> supports;
   Records records(source.dictionary(), job.run([&](Context& context) {
-    const Itemsets found = collect_sets(source, plan_mining(source, options, context), context);
-    return sets_frame(reorder(found, source.dictionary(), by_label, context), source.basket_count(),
-                      false);
+    Frame frame = sets_frame(collect_sets(source, plan_mining(source, options, context), context),
+                             source.basket_count(), false);
+    const auto& unordered = frame.get<Buffer<double>>("support");
+    places.resize(frame.size());
+    supports.reserve(frame.size());
+    for (const Count row :
+         row_order(frame.get<ItemLists>("items"), source.dictionary(), by_label, context)) {
+      places[row] = supports.size();
+      supports.push_back(unordered[row]);
+    }
+    return frame;
   }));
   records.labels().replace(objects);
-  return records;
+  return nb::make_tuple(numpy_array(std::move(supports)),
+                        object_array(records, "items", true, places));
 }
 
 ItemLists numbered(nb::handle baskets, const nb::dict& numbers, bool may_add, const Job& job) {

@@ -10,8 +10,10 @@
 #include <utility>
 #include <variant>
 
+#include "arenas.hpp"
 #include "arrow/export.hpp"
 #include "base/text.hpp"
+#include "frozensets.hpp"
 #include "job.hpp"
 #include "tallyset/error.hpp"
 
@@ -75,11 +77,12 @@ void join(CellTables& whole, const std::vector<CellTables*>& parts, Context& con
 /// One cell as a Python object.
 struct CellConverter {
   LabelObjects& labels;
-  bool frozen;
+  /// Null for tuples.
+  FrozensetMaker* frozenset;
   bool empty_is_null;
 
   nb::object operator()(ItemSpan items) const {
-    return frozen ? labels.frozenset(items) : labels.tuple(items);
+    return frozenset == nullptr ? labels.tuple(items) : (*frozenset)(items);
   }
   nb::object operator()(Item item) const { return nb::borrow(labels[item]); }
   nb::object operator()(std::span<const Interval> cells) const {
@@ -97,43 +100,54 @@ struct CellConverter {
   }
 };
 
-/// Python objects take many times the room of the records, so a result that fits may not as them.
-void require_room_for_objects(const ItemLists& lists, std::size_t start, std::size_t size,
-                              bool frozen) {
+/// About the memory of some rows as tuples or frozensets.
+std::size_t object_bytes(const ItemLists& lists, std::size_t start, std::size_t size, bool frozen) {
+  if (!frozen) return 64 * size + 8 * (lists.offsets[start + size] - lists.offsets[start]);
   // CPython keeps up to four members within a set, and more in a table that grows fourfold.
-  const auto object_bytes = [&](std::size_t items) -> std::size_t {
-    if (!frozen) return 64 + 8 * items;
-    return items <= 4 ? 240 : 240 + (items <= 18 ? 512 : 112 * items);
-  };
-  if (size < kRowsPerSignalCheck) return;
-  std::size_t bytes = 0;
-  for (std::size_t row = start; row < start + size; ++row) bytes += object_bytes(lists[row].size());
-  if (bytes > Context().memory_left()) {
+  std::size_t bytes = 240 * size;
+  for (std::size_t row = start; row < start + size; ++row) {
+    if (const std::size_t items = lists[row].size(); items > 4) {
+      bytes += items <= 18 ? 512 : 112 * items;
+    }
+  }
+  return bytes;
+}
+
+/// Calls `keep(position, object)` for each of `size` cells of a column from `start`.
+template <typename Keep>
+void convert_cells(Records& records, std::string_view name, std::size_t start, std::size_t size,
+                   bool frozen, const Keep& keep) {
+  const Column& column = records.column(name);
+  if (size == 0) return;
+  const auto* const lists = std::get_if<ItemLists>(&column.values);
+  const std::size_t bytes = lists == nullptr ? 0 : object_bytes(*lists, start, size, frozen);
+  // Python objects take many times the room of the records, so a result may not fit as them.
+  if (size >= kRowsPerSignalCheck && bytes > Context().memory_left()) {
     throw LimitError(std::to_string(size) + " sets would take " + std::to_string(bytes >> 20U) +
                      " MB as Python objects, which is more than is free; raise the threshold, or "
                      "iterate over the result, or take it as Arrow");
   }
+  const CollectorPause pause;
+  const BulkArenas arenas(bytes);
+  FrozensetMaker frozenset(records.labels());
+  const CellConverter convert{records.labels(), frozen ? &frozenset : nullptr,
+                              std::holds_alternative<Words>(column.values)};
+  const auto convert_all = [&](const auto& values) {
+    for (std::size_t at = 0; at < size; ++at) {
+      if (at % kRowsPerSignalCheck == 0) check_signals();
+      keep(at, convert(values[start + at]));
+    }
+  };
+  std::visit(convert_all, column.values);
 }
 
 nb::object column_list(Records& records, std::string_view name, std::size_t start, std::size_t stop,
                        bool frozen) {
   const std::size_t size = std::max(start, std::min(stop, records.frame()->size())) - start;
   nb::object list = checked(PyList_New(static_cast<Py_ssize_t>(size)));
-  const Column& column = records.column(name);
-  if (const auto* const lists = std::get_if<ItemLists>(&column.values)) {
-    require_room_for_objects(*lists, start, size, frozen);
-  }
-  const CellConverter convert{records.labels(), frozen,
-                              std::holds_alternative<Words>(column.values)};
-  const auto fill = [&](const auto& values) {
-    const CollectorPause pause;
-    for (std::size_t at = 0; at < size; ++at) {
-      if (at % kRowsPerSignalCheck == 0) check_signals();
-      NB_LIST_SET_ITEM(list.ptr(), static_cast<Py_ssize_t>(at),
-                       convert(values[start + at]).release().ptr());
-    }
-  };
-  std::visit(fill, column.values);
+  convert_cells(records, name, start, size, frozen, [&](std::size_t at, nb::object cell) {
+    NB_LIST_SET_ITEM(list.ptr(), static_cast<Py_ssize_t>(at), cell.release().ptr());
+  });
   return list;
 }
 
@@ -200,6 +214,23 @@ const Column& Records::column(std::string_view name) const {
   return *found;
 }
 
+nb::object object_array(Records& records, std::string_view name, bool frozen,
+                        std::span<const Count> places) {
+  const std::size_t size = records.frame()->size();
+  nb::object array = nb::module_::import_("numpy").attr("empty")(size, "O");
+  const nb::object address = array.attr("__array_interface__")["data"][0];
+  auto* const cells = static_cast<PyObject**>(PyLong_AsVoidPtr(address.ptr()));
+  convert_cells(records, name, 0, size, frozen, [&](std::size_t row, nb::object cell) {
+    Py_XDECREF(std::exchange(cells[places.empty() ? row : places[row]], cell.release().ptr()));
+  });
+  return array;
+}
+
+nb::object numpy_array(Buffer<double> reals) {
+  const auto owner = std::make_shared<Buffer<double>>(std::move(reals));
+  return shared_array<double>(*owner, owner);
+}
+
 nb::tuple numpy_arrays(ItemLists lists) {
   const auto owner = std::make_shared<ItemLists>(std::move(lists));
   return nb::make_tuple(shared_array<std::int64_t>(owner->offsets, owner),
@@ -231,6 +262,8 @@ void bind_records(nb::module_& module) {
       .def("__len__", [](const Records& self) { return self.frame()->size(); })
       .def("kinds", column_kinds)
       .def("values", column_list)
+      .def("objects", [](Records& self, std::string_view name,
+                         bool frozen) { return object_array(self, name, frozen); })
       .def("array", column_array)
       .def("arrow_stream", arrow_capsule);
 }

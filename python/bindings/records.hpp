@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -34,6 +35,13 @@ class Records {
   std::shared_ptr<const Frame> frame_;
   LabelObjects labels_;
 };
+
+/// A column as a NumPy array of objects, with each row at its entry of `places` if there are any.
+/// By way of a list, or reordered later, each object would be fetched from memory twice more.
+nb::object object_array(Records& records, std::string_view name, bool frozen,
+                        std::span<const Count> places = {});
+
+nb::object numpy_array(Buffer<double> reals);
 
 /// The offsets and the items, as NumPy arrays of signed integers.
 nb::tuple numpy_arrays(ItemLists lists);

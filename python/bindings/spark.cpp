@@ -165,8 +165,8 @@ auto remote_tally(nb::handle tally) {
 auto remote_count(nb::handle count) {
   return [function = shared(count)](const cluster::Request& request) {
     const GilHeld held;
-    const nb::object totals =
-        nb::handle(function.get())(bytes_of(request.bytes), request.item_count, request.min_count, request.key_count);
+    const nb::object totals = nb::handle(function.get())(
+        bytes_of(request.bytes), request.item_count, request.min_count, request.key_count);
     std::vector<cluster::Slice> slices;
     for (const nb::handle slice : totals) {
       slices.push_back(

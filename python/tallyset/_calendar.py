@@ -2,8 +2,6 @@
 
 import datetime
 import functools
-import json
-import zoneinfo
 from typing import Any
 
 from tallyset import _core
@@ -14,6 +12,8 @@ _EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
 
 @functools.cache
 def _zone(name: str) -> datetime.tzinfo | None:
+    import zoneinfo
+
     try:
         if name.startswith(("+", "-")):
             return datetime.datetime.strptime(name, "%z").tzinfo
@@ -31,6 +31,8 @@ def utc_offset(zone: str, second: int) -> int:
 
 
 def period_text(metadata: str, ordinal: int) -> str:
+    import json
+
     try:
         import pandas
     except ImportError as error:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -217,6 +216,8 @@ class Reader:
         if len(sheets) == 1:
             name, content = sheets[0]
             return _core.read_content(content, os.fsencode(name), *how)
+        import tempfile
+
         with tempfile.TemporaryDirectory() as folder:
             files = [
                 Path(folder, f"{number} {re.sub(r'[^-_. ()a-zA-Z0-9]', '_', Path(name).name)}")

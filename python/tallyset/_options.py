@@ -1,6 +1,5 @@
 """The types of keywords, and the keywords that no table of the library holds."""
 
-import difflib
 import os
 from collections.abc import Callable, Collection, Iterable
 from typing import Any, Literal, TypeAlias, TypedDict
@@ -36,6 +35,8 @@ def check_keywords(given: Iterable[str], known: Collection[str], own: Iterable[s
     """Raises the TypeError that `**options` would otherwise swallow."""
     for name in given:
         if name not in known:
+            import difflib
+
             near = difflib.get_close_matches(name, [*own, *known], n=1)
             hint = f"; did you mean {near[0]!r}?" if near else ""
             raise TypeError(f"unexpected keyword argument {name!r}{hint}")

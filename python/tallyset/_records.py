@@ -145,8 +145,9 @@ class Records:
             elif kind in ("items", "counts") and table is not None:
                 columns[name] = pandas.arrays.ArrowExtensionArray(table[name])
             else:
-                cells = self._native.values(name, 0, len(self), items is frozenset)
-                columns[name] = pandas.Series(cells, dtype=_PANDAS_TYPES.get(kind, object))
+                cells = self._native.objects(name, items is frozenset)
+                dtype = _PANDAS_TYPES.get(kind, object)
+                columns[name] = pandas.Series(cells, dtype=dtype, copy=False)
         return pandas.DataFrame(columns, copy=False)
 
     def _head(self) -> tuple[list[list[str]], list[bool], str]:

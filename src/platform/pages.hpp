@@ -11,6 +11,13 @@ inline constexpr std::size_t kHugePage = std::size_t{2} << 20U;
 void* map_pages(std::size_t length);
 void unmap_pages(void* memory, std::size_t length) noexcept;
 
+/// Asks for huge pages in mapped memory that is still untouched. Adjacent ranges may share one.
+void prefer_huge_pages(void* memory, std::size_t length) noexcept;
+
+/// Has the system supply some mapped pages in one step, which costs less than a fault for each.
+/// What they hold stays. Only Linux does it.
+void populate_pages(void* memory, std::size_t length) noexcept;
+
 /// Lets the system take back some mapped pages. They stay usable, but what they held is lost.
 void discard_pages(void* memory, std::size_t length) noexcept;
 

@@ -66,14 +66,9 @@ def _search(
     with Job({}) as job:
         source = _read(df, job)
         items = [names[int(column)] for column in source.item_counts(source.item_count())]
-        sets = _core.ordered_sets(source, arguments, items, by_column, job)
-    frozen = np.fromiter(sets.values("items", 0, len(sets), True), dtype=object, count=len(sets))
+        supports, sets = _core.ordered_sets(source, arguments, items, by_column, job)
     result = pd.DataFrame(
-        {
-            "support": sets.array("support").copy(),
-            "itemsets": pd.Series(frozen, dtype=object, copy=False),
-        },
-        copy=False,
+        {"support": supports, "itemsets": pd.Series(sets, dtype=object, copy=False)}, copy=False
     )
     result.attrs[BASKETS] = len(df)
     return result

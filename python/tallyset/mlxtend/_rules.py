@@ -68,7 +68,7 @@ def _search(sets: Any, weights: Any, arguments: dict[str, Any]) -> _core.Records
 
 
 def _sides(rules: _core.Records) -> list[Any]:
-    return [_objects(rules.values(side, 0, len(rules), True)) for side in ("if", "then")]
+    return [rules.objects(side, True) for side in ("if", "then")]
 
 
 def _frame(sides: list[Any], columns: dict[str, Any]) -> pd.DataFrame:

@@ -102,7 +102,9 @@ class _Blocks:
 
 
 class _Cluster:
-    def __init__(self, baskets: Baskets, route: str, partitions: int | None, cleanup: ExitStack) -> None:
+    def __init__(
+        self, baskets: Baskets, route: str, partitions: int | None, cleanup: ExitStack
+    ) -> None:
         self._may_fetch_blocks = route == "auto"
         self._baskets = baskets
         self._cleanup = cleanup

@@ -66,7 +66,9 @@ class Listing:
 
     def _distribute(self, spark: SparkSession, table: pa.Table) -> DataFrame:
         # Spark is slow to restore labels one by one, and few results have any that need it.
-        verbatim = self.item_type.verbatim and any(has_protected(table[name]) for name in self.item_columns)
+        verbatim = self.item_type.verbatim and any(
+            has_protected(table[name]) for name in self.item_columns
+        )
         listing = replace(self, item_type=replace(self.item_type, verbatim=verbatim))
         return listing.typed(distribute(spark, table))
 

@@ -16,10 +16,22 @@ void* map_pages(std::size_t length) {
   char* const block = static_cast<char*>(mapping) + lead;
   if (lead != 0) munmap(mapping, lead);
   munmap(block + length, kHugePage - lead);
-#ifdef MADV_HUGEPAGE
-  madvise(block, length, MADV_HUGEPAGE);
-#endif
+  prefer_huge_pages(block, length);
   return block;
+}
+
+void prefer_huge_pages([[maybe_unused]] void* memory,
+                       [[maybe_unused]] std::size_t length) noexcept {
+#ifdef MADV_HUGEPAGE
+  madvise(memory, length, MADV_HUGEPAGE);
+#endif
+}
+
+void populate_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t length) noexcept {
+#ifdef __linux__
+  constexpr int kPopulateWrite = 23;  // Older headers lack it, and kernels before 5.14 refuse it.
+  madvise(memory, length, kPopulateWrite);
+#endif
 }
 
 void unmap_pages(void* memory, std::size_t length) noexcept { munmap(memory, length); }

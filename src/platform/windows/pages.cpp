@@ -13,6 +13,10 @@ void* map_pages(std::size_t length) {
   return memory;
 }
 
+void prefer_huge_pages(void* /*memory*/, std::size_t /*length*/) noexcept {}
+
+void populate_pages(void* /*memory*/, std::size_t /*length*/) noexcept {}
+
 void unmap_pages(void* memory, std::size_t /*length*/) noexcept {
   VirtualFree(memory, 0, MEM_RELEASE);
 }

@@ -60,10 +60,11 @@ class ClusterCounter final : public Counter {
   void count(const CandidateBatch& batch, std::span<Count> supports, unsigned /*worker*/) override {
     if (supports.empty()) return;
     std::ranges::fill(supports, 0);
-    ask({encode_request(item_count_, batch), item_count_, 1, supports.size()}, [&](std::uint64_t key, Count count) {
-      if (key >= supports.size()) fail_damaged();
-      supports[key] = count;
-    });
+    ask({encode_request(item_count_, batch), item_count_, 1, supports.size()},
+        [&](std::uint64_t key, Count count) {
+          if (key >= supports.size()) fail_damaged();
+          supports[key] = count;
+        });
   }
 
   [[nodiscard]] std::size_t remote_batch_size() const override {
