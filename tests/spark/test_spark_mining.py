@@ -242,6 +242,20 @@ def test_an_old_pyspark_is_refused_with_the_oldest_that_works():
     assert "needs PySpark 3.5 or later, not 3.4.4" in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("raise ImportError('it needs a later NumPy')", "it needs a later NumPy"),
+        ("import absent", "tallyset.spark needs absent; install it with"),
+    ],
+)
+def test_a_library_that_cannot_be_imported_gives_its_reason(tmp_path, source, message):
+    (tmp_path / "pyspark.py").write_text(source)
+    command = [sys.executable, "-c", "import tallyset.spark"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert message in done.stderr.splitlines()[-1]
+
+
 def test_a_budget_gives_the_index_of_one_machine(frame):
     budget = len(tallyset.index(present(BASKETS), min_count=30, max_size=3).to_bytes())
     built = tallyset.spark.index(frame, max_bytes=budget, max_size=3, route="distributed")

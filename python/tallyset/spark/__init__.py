@@ -4,7 +4,7 @@ try:
     import pandas  # noqa: F401
     import pyarrow  # noqa: F401
     import pyspark
-except ImportError as error:
+except ModuleNotFoundError as error:
     raise ImportError(
         f"tallyset.spark needs {error.name}; install it with: pip install 'tallyset[spark]'"
     ) from error
