@@ -1,8 +1,15 @@
-"""Mines, stores and queries a file of baskets through an installed module and its command."""
+"""Mines, stores and queries a file of baskets through an installed module and its command.
+
+Usage: python -I main_job.py SHOP.CSV [README.MD]
+
+Given the README, it also runs its Python example, which needs the extra `pandas`.
+"""
 
 import csv
 import gzip
 import json
+import re
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -40,3 +47,8 @@ answer = subprocess.check_output(
     [command, "query", "command.tally", formula, "-q", "--format=jsonl"]
 )
 assert json.loads(answer)["lower"] == expected
+
+for readme in map(Path, sys.argv[2:]):
+    shutil.copytree(readme.with_name("examples"), "examples", dirs_exist_ok=True)
+    [example] = re.findall(r"```python\n(.*?)```", readme.read_text(encoding="utf-8"), re.DOTALL)
+    exec(example, {})
