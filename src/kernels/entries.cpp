@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <utility>
 
 #include "kernels/dispatch.hpp"
 
@@ -19,9 +18,6 @@ namespace {
 
 /// Lists of up to this many items stay in the second-level cache, and need no prefetching.
 constexpr std::size_t kCachedItems = std::size_t{1} << 16U;
-/// Reading every item's column in vectors beats going over the entries again, up to this many items
-/// for each entry.
-constexpr std::size_t kItemsPerEntryToScan = 3;
 
 template <bool kPrefetch>
 Gathered gather_rows(const GatherJob job, std::size_t room, Item* items, std::uint32_t* slots) {
@@ -106,38 +102,35 @@ std::size_t find_counts(const std::uint32_t* values, std::size_t size, std::uint
   return count;
 }
 
-std::size_t find_columns(const FewRows& from, std::uint32_t least, Word* scratch, ItemCount* found,
-                         Word* columns) {
-  const FewRows rows = from;
-  for (std::size_t at = 0; at < rows.size; ++at) {
-    scratch[rows.items[at]] |= Word{1} << rows.slots[at];
-  }
+template <typename Cell>
+std::size_t find_columns_in(const FewRows rows, std::uint32_t least, Cell* cells, ItemCount* found,
+                            Word* columns) {
   std::size_t count = 0;
-  if (rows.item_limit <= kItemsPerEntryToScan * rows.size) {
-    auto item = hn::Iota(kWords, 0);
-    for (std::size_t at = 0; at < rows.item_limit; at += hn::Lanes(kWords)) {
-      const auto some = hn::LoadU(kWords, scratch + at);
-      hn::StoreU(hn::Zero(kWords), kWords, scratch + at);
-      hn::StoreU(some, kWords, columns + at);
-      const auto counts = hn::PopulationCount(some);
-      count +=
-          compress_counts(item, counts, is_less(hn::Set(kWords, least - 1), counts), found + count);
-      item = hn::Add(item, hn::Set(kWords, hn::Lanes(kWords)));
-    }
-    return count;
+  for (std::size_t at = 0; at < rows.size; ++at) {
+    const Item item = rows.items[at];
+    const Word slots = cells[item] | Word{1} << rows.slots[at];
+    cells[item] = static_cast<Cell>(slots);
+    found[count].item = item;
+    count += hwy::PopCount(slots) == least ? 1 : 0;
   }
-  // An item's first entry takes its rows, and leaves none for its others.
-  for (const Item item : std::span(rows.items, rows.size)) {
-    const Word slots = std::exchange(scratch[item], 0);
-    const auto holders = static_cast<std::uint32_t>(hwy::PopCount(slots));
-    found[count] = {item, holders};
-    columns[rows.item_limit + count] = slots;
-    count += holders >= least ? 1 : 0;
+  for (ItemCount& entry : std::span(found, count)) {
+    const Word slots = cells[entry.item];
+    columns[entry.item] = slots;
+    entry.count = static_cast<std::uint32_t>(hwy::PopCount(slots));
   }
-  for (std::size_t at = 0; at < count; ++at) {
-    columns[found[at].item] = columns[rows.item_limit + at];
+  // One store clears a whole vector of cells, or the cell of one entry.
+  if (rows.item_limit * sizeof(Cell) < rows.size * kBufferSlack / 2) {
+    std::fill_n(cells, rows.item_limit, 0);
+  } else {
+    for (const Item item : std::span(rows.items, rows.size)) cells[item] = 0;
   }
   return count;
+}
+
+std::size_t find_columns(const FewRows& rows, std::uint32_t least, const ColumnScratch& scratch,
+                         ItemCount* found, Word* columns) {
+  return rows.row_count <= 16 ? find_columns_in(rows, least, scratch.narrow, found, columns)
+                              : find_columns_in(rows, least, scratch.wide, found, columns);
 }
 
 Partition partition(std::span<const ItemCount> frequent, ItemCount child, std::uint64_t* keys,

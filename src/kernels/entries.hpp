@@ -37,8 +37,15 @@ struct FewRows {
   const Item* items;
   const std::uint32_t* slots;
   std::size_t size;
+  std::size_t row_count;
   /// All items are below it.
   Item item_limit;
+};
+
+/// A zero for every item, before and after use. Narrow cells keep more of them in the cache.
+struct ColumnScratch {
+  std::uint16_t* narrow;
+  Word* wide;
 };
 
 /// How the frequent columns of a child lie about its own.
@@ -62,9 +69,8 @@ struct EntryKernels {
   std::size_t (*find_counts)(const std::uint32_t* values, std::size_t size, std::uint32_t least,
                              ItemCount* found);
   /// Lists the items in at least `least` of the rows, in no fixed order, and returns how many.
-  /// columns[item] becomes the rows of each; it needs room for twice the items and one more.
-  /// `scratch` has a zero for every item, in whole vectors, before and after.
-  std::size_t (*find_columns)(const FewRows& rows, std::uint32_t least, Word* scratch,
+  /// columns[item] becomes the rows of each.
+  std::size_t (*find_columns)(const FewRows& rows, std::uint32_t least, const ColumnScratch& scratch,
                               ItemCount* found, Word* columns);
   /// Writes ~count << 32 | item to `keys` for the items before the child's, and those after it to
   /// `later`.

@@ -84,12 +84,13 @@ class ShortHeads {
   }
   HWY_INLINE char* put(std::size_t head, const Cursor& cursor) const {
     const std::size_t size = sizes_[head];
-    move<kBytes>(cursor.out, rows_ + head * kBytes);
+    move<kPart>(cursor.out, rows_ + head * kBytes);
+    if (kBytes > kPart && size > kPart) move<kPart>(cursor.out + kPart, rows_ + head * kBytes + kPart);
     return cursor.out + size;
   }
   HWY_INLINE char* extend(std::size_t from, std::size_t to, std::string_view label,
                           const Cursor& cursor) {
-    const hn::CappedTag<std::int8_t, std::min(kBytes, kBufferSlack)> tag;
+    const hn::CappedTag<std::int8_t, kPart> tag;
     auto* const rows = reinterpret_cast<std::int8_t*>(rows_);
     const std::size_t size = sizes_[from];
     const auto* const shifted = reinterpret_cast<const std::int8_t*>(label.data()) - size;
@@ -100,6 +101,7 @@ class ShortHeads {
                          hn::LoadU(tag, shifted + at), hn::Load(tag, rows + from * kBytes + at));
       hn::Store(row, tag, rows + to * kBytes + at);
       hn::StoreU(row, tag, reinterpret_cast<std::int8_t*>(cursor.out) + at);
+      if (kBytes > kPart && at + hn::Lanes(tag) == kPart && size + label.size() <= kPart) break;
     }
     sizes_[to] = size + label.size();
     return cursor.out + size + label.size();
@@ -116,6 +118,9 @@ class ShortHeads {
   }
 
  private:
+  /// Most heads are far shorter than the longest, so a second part is only written if needed.
+  static constexpr std::size_t kPart = std::min(kBytes, kBufferSlack);
+
   char* rows_ = nullptr;
   std::size_t* sizes_ = nullptr;
 };

@@ -148,14 +148,24 @@ std::size_t find(const WordSearch& request, Subset* found) {
                     static_cast<std::uint32_t>(hwy::PopCount(rows))};
     count += (covers | extends) == 0 ? 1 : 0;
 
-    const std::uint32_t children = columns.frequent & (bit - 1) & ~closure;
+    std::uint32_t children = columns.frequent & (bit - 1) & ~closure;
+    const bool goes_on = (covers == 0) & (hwy::PopCount(required) < search.most_items) &
+                         (hwy::PopCount(closure | children) >= search.least_items);
+    children &= -static_cast<std::uint32_t>(goes_on);
+    if constexpr (kWanted == Wanted::kFrequent) {
+      // The first child has no candidates, so it needs no step of its own.
+      const std::size_t first = hwy::Num0BitsBelowLS1Bit_Nonzero32(children | bit);
+      found[count] = {static_cast<std::uint16_t>(required | 1U << first),
+                      static_cast<std::uint16_t>(closure ^ required),
+                      static_cast<std::uint32_t>(hwy::PopCount(rows & search.masks[first]))};
+      count += children != 0 ? 1 : 0;
+      children &= children - 1;
+    }
     rows_of[top + 1] = rows;
     required_of[top + 1] = required;
     closure_of[top + 1] = closure;
     children_of[top + 1] = children;
-    top += static_cast<std::size_t>(covers == 0) & static_cast<std::size_t>(children != 0) &
-           static_cast<std::size_t>(hwy::PopCount(required) < search.most_items) &
-           static_cast<std::size_t>(hwy::PopCount(closure | children) >= search.least_items);
+    top += children != 0 ? 1 : 0;
   }
   return count;
 }

@@ -117,14 +117,16 @@ std::span<ItemCount> Projection::frequent_items(std::uint32_t min_count) {
 std::span<ItemCount> Projection::frequent_words(std::uint32_t min_count) {
   Cursor cursor;
   gather(cursor, kUnlimited);
-  if (word_by_item_.size() < item_limit_) {
-    word_by_item_.resize(kernels::padded_words(item_limit_), 0);
-    columns_.resize(2 * word_by_item_.size() + 1);
+  if (columns_.size() < item_limit_) {
+    columns_.resize(item_limit_);
+    narrow_by_item_.resize(item_limit_, 0);
+    wide_by_item_.resize(item_limit_, 0);
   }
   grow(frequent_, std::min<std::size_t>(size_, item_limit_) + 1);
   return {frequent_.data(),
-          kernels_.find_columns({items_.data(), slots_.data(), size_, item_limit_}, min_count,
-                                word_by_item_.data(), frequent_.data(), columns_.data())};
+          kernels_.find_columns({items_.data(), slots_.data(), size_, slot_count_, item_limit_},
+                                min_count, {narrow_by_item_.data(), wide_by_item_.data()},
+                                frequent_.data(), columns_.data())};
 }
 
 template <typename Visit>

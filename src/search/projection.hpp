@@ -84,9 +84,11 @@ class alignas(64) Projection {
   /// Whether the block in hand has all the entries.
   bool whole_ = false;
 
-  /// A number and a word for each item; all zero between calls.
+  /// Numbers for each item; all zero between calls.
   Buffer<std::uint32_t> by_item_;
-  Buffer<Word> word_by_item_;
+  Buffer<std::uint16_t> narrow_by_item_;
+  Buffer<Word> wide_by_item_;
+
   Buffer<Word> columns_;
   Buffer<std::uint32_t> positions_;
   Buffer<ItemCount> frequent_;

@@ -16,7 +16,7 @@ bool Miner::prefers_lists(std::size_t rows) const {
   const double visits =
       static_cast<double>(selection_.candidate_entries) * row_count / selection_.support;
   const double row_length = static_cast<double>(selection_.entries) / selection_.support;
-  const double on_lists = visits * (14 + 3 * row_length) + 150 * candidates;
+  const double on_lists = visits * (8 + 1.5 * row_length) + 100 * candidates;
   const double counted_columns = guarded_ ? selection_.columns : candidates / 2;
   return on_lists < candidates * counted_columns * (2 + row_count / 256);
 }
