@@ -87,11 +87,13 @@ class Sink {
     virtual void prepare(const SetBatch& batch) = 0;
     /// Hands on what was prepared. Commits run one at a time, in the result's order.
     virtual void commit() = 0;
+    /// The memory that a prepared lane takes, if that can be much more than its batch's sets.
+    [[nodiscard]] virtual std::size_t held_bytes() const { return 0; }
   };
 
   virtual ~Sink() = default;
 
-  /// Called one at a time, a few times for each thread. Lanes end before the search returns.
+  /// Called one at a time, up to some hundred times. Lanes end before the search returns.
   virtual std::unique_ptr<Lane> open_lane() = 0;
 
   /// Normally a batch expands to a few thousand sets at most, all within the size filter. A sink

@@ -60,13 +60,15 @@ inline constexpr std::size_t kBatchLoad = 65'536;
 inline constexpr std::size_t kMostOptionalItems = 8;
 /// Compact output that may wait for earlier tasks before workers keep to the front of the order.
 inline constexpr std::size_t kHeldBytes = std::size_t{12} << 20U;
-/// Prepared batches that may wait for their commit, so that no worker idles for a slower one.
+/// Held batches that a worker may prepare ahead of their commit, so that none idles for a slower one.
 inline constexpr std::size_t kLanesPerThread = 3;
+/// What a prepared lane is taken to hold at least: a batch's items, expanded.
+inline constexpr std::size_t kLeastLaneBytes = kBatchLoad * 4;
 /// How long a task runs before it shares what is left: long against the cost of a fork, short
 /// enough that its output fits in the cache.
 inline constexpr int kTurnMicroseconds = 500;
 /// A turn also ends after this many batches, since a dense search fills them very fast.
-inline constexpr std::size_t kTurnBatches = 4;
+inline constexpr std::size_t kTurnBatches = 12;
 /// How long a worker waits busily before it sleeps; being woken takes about as long.
 inline constexpr int kSpinMicroseconds = 60;
 /// A guess at the cost of a task that accounts for none itself.

@@ -50,14 +50,14 @@ WrittenFamilies write_subsets(std::span<const Subset> subsets, const FamilyRun& 
   const FamilyLimits limits = bounds;
   Family* family = run.families;
   Item* out = run.out;
-  std::size_t sets = 0;
+  std::size_t load = 0;
   std::uint32_t previous = 0;
   for (const Subset subset : subsets) {
     const std::uint32_t size = run.base + bit_count(subset.required);
     const auto optional =
         static_cast<std::uint32_t>(run.optional.size()) + bit_count(subset.optional);
     if (size < limits.least_required || size + optional > limits.most_items ||
-        optional > limits.most_optional || sets >= limits.most_sets) {
+        optional > limits.most_optional || load >= limits.most_load) {
       break;
     }
     const std::uint32_t changed =
@@ -68,11 +68,11 @@ WrittenFamilies write_subsets(std::span<const Subset> subsets, const FamilyRun& 
     pick(subset.optional, run.items, out + added + run.optional.size());
     out += added + optional;
     *family++ = {subset.count, size - added, added, optional};
-    sets += std::size_t{1} << (limits.most_optional == kUnlimited ? 0 : optional);
+    load += load_of(size, optional, limits.most_optional == kUnlimited);
     previous = subset.required;
   }
   return {static_cast<std::size_t>(family - run.families), static_cast<std::size_t>(out - run.out),
-          sets};
+          load};
 }
 
 void write_extensions(std::span<const std::uint32_t> masks, const std::uint32_t* counts,

@@ -38,15 +38,21 @@ struct FamilyLimits {
   std::size_t least_required;
   std::size_t most_items;
   std::size_t most_optional;
-  /// The run ends once it has this many sets.
-  std::size_t most_sets;
+  /// The run ends once its load is this much.
+  std::size_t most_load;
 };
 
 struct WrittenFamilies {
   std::size_t families;
   std::size_t items;
-  std::size_t sets;
+  std::size_t load;
 };
+
+/// What a family adds to a batch: about the number of items in its listing, or in the family itself
+/// if it stays `whole`.
+inline std::size_t load_of(std::size_t required, std::size_t optional, bool whole) {
+  return (required + optional + 4) << (whole ? 0 : optional);
+}
 
 struct FamilyKernels {
   /// Writes subsets up to the first that is outside the limits.

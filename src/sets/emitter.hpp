@@ -149,13 +149,8 @@ class alignas(64) Emitter {
     batch_.item_count += family.added + family.optional;
     batch_.families[batch_.family_count++] = family;
     unchanged_ = size_;
-    load_ += load_of(family.kept + family.added, family.optional);
+    load_ += kernels::load_of(family.kept + family.added, family.optional, whole_families_);
     if (load_ >= full_load_ || batch_.family_count == batch_.families.size()) make_room();
-  }
-
-  /// What a family adds to a batch: about the number of items in its listing.
-  [[nodiscard]] std::size_t load_of(std::size_t size, std::size_t optional) const {
-    return (size + optional + 4) << (whole_families_ ? 0 : optional);
   }
 
   Item* item_room(std::size_t items) {

@@ -166,67 +166,94 @@ void Schedule::submit(unsigned worker, OwnedBatch& batch) {
     only_lane_->commit();
     return;
   }
+  Spares& own = spares_[worker];
+  if (own.next_lane) own.next_lane->prepare(batch.view());
   Lock lock(mutex_);
   const Segments::iterator open = current_[worker];
-  std::list<OwnedBatch>* spare = &spares_[worker].batches;
-  for (std::size_t other = 0; spare->empty() && other < spares_.size(); ++other) {
-    spare = &spares_[other].batches;
+  if (own.next_lane) {
+    const std::size_t bytes = std::max(own.next_lane->held_bytes(), tuning::kLeastLaneBytes);
+    early_bytes_ += bytes;
+    open->batches.push_back({.slot = {std::move(own.next_lane), worker, true, bytes}});
+  } else {
+    std::list<Parcel>* spare = &own.batches;
+    for (std::size_t other = 0; spare->empty() && other < spares_.size(); ++other) {
+      spare = &spares_[other].batches;
+    }
+    if (spare->empty()) spare->emplace_back();
+    std::swap(batch, spare->front().batch);
+    held_bytes_ += bytes_of(spare->front().batch);
+    open->batches.splice(open->batches.end(), *spare, spare->begin());
   }
-  if (spare->empty()) spare->emplace_back();
-  std::swap(batch, spare->front());
-  held_bytes_ += bytes_of(spare->front());
-  open->batches.splice(open->batches.end(), *spare, spare->begin());
   // A worker behind waiting tasks goes on, since it may be the only one left to run them.
   const auto must_wait = [&] {
     return held_bytes_ > 2 * held_limit_ && !open->batches.empty() && !segments_.front().range;
   };
   for (drain(worker, lock); must_wait(); drain(worker, lock)) wait(lock);
+  if (early_bytes_ < 2 * held_limit_) own.next_lane = take_lane(worker);
+}
+
+std::unique_ptr<Sink::Lane> Schedule::take_lane(unsigned worker) {
+  Spares& own = spares_[worker];
+  if (own.lanes.empty()) own.lanes.push_back(sink_.open_lane());
+  std::unique_ptr<Sink::Lane> lane = std::move(own.lanes.back());
+  own.lanes.pop_back();
+  return lane;
 }
 
 void Schedule::drain(unsigned worker, Lock& lock) {
-  while (!segments_.empty()) {
-    Segment& front = segments_.front();
-    if (front.batches.empty()) {
-      if (front.open || front.range) return;
+  const auto is_own = [&](const Slot& used) { return used.worker == worker; };
+  while (true) {
+    while (!segments_.empty() && segments_.front().batches.empty() && !segments_.front().open &&
+           !segments_.front().range) {
       segments_.pop_front();
-      continue;
     }
-    Spares& spares = spares_[worker];
-    if (spares.lanes.empty()) {
-      const auto is_own = [&](const Slot& used) { return used.worker == worker; };
-      if (std::cmp_greater_equal(std::ranges::count_if(slots_, is_own), tuning::kLanesPerThread))
-        return;
-      spares.lanes.push_back(sink_.open_lane());
+    const bool has_parcel = !segments_.empty() && !segments_.front().batches.empty();
+    if (has_parcel && segments_.front().batches.front().slot.prepared) {
+      slots_.push_back(std::move(segments_.front().batches.front().slot));
+      segments_.front().batches.pop_front();
+    } else if (!committing_ && !slots_.empty() && slots_.front().prepared) {
+      commit_prepared(lock);
+    } else if (has_parcel &&
+               std::cmp_less(std::ranges::count_if(slots_, is_own), tuning::kLanesPerThread)) {
+      prepare_first(segments_.front(), worker, lock);
+    } else {
+      return;
     }
-    Slot& slot = slots_.emplace_back(Slot{std::move(spares.lanes.back()), worker});
-    spares.lanes.pop_back();
-    std::list<OwnedBatch> taken;
-    taken.splice(taken.begin(), front.batches, front.batches.begin());
-    if (!front.batches.empty()) announce_change();
-    lock.unlock();
-    checkpoint();
-    slot.lane->prepare(taken.front().view());
-    lock.lock();
-    slot.prepared = true;
-    held_bytes_ -= bytes_of(taken.front());
-    spares.batches.splice(spares.batches.begin(), taken);
-    commit_prepared(lock);
   }
 }
 
+void Schedule::prepare_first(Segment& front, unsigned worker, Lock& lock) {
+  Slot& slot = slots_.emplace_back(Slot{take_lane(worker), worker});
+  std::list<Parcel> taken;
+  taken.splice(taken.begin(), front.batches, front.batches.begin());
+  if (!front.batches.empty()) announce_change();
+  lock.unlock();
+  checkpoint();
+  slot.lane->prepare(taken.front().batch.view());
+  lock.lock();
+  slot.prepared = true;
+  held_bytes_ -= bytes_of(taken.front().batch);
+  spares_[worker].batches.splice(spares_[worker].batches.begin(), taken);
+}
+
 void Schedule::commit_prepared(Lock& lock) {
-  if (committing_) return;
   committing_ = true;
-  while (!slots_.empty() && slots_.front().prepared) {
-    Sink::Lane& lane = *slots_.front().lane;
-    lock.unlock();
-    lane.commit();
-    lock.lock();
+  std::vector<Sink::Lane*> lanes;
+  for (std::size_t at = 0; at < slots_.size() && slots_[at].prepared; ++at) {
+    lanes.push_back(slots_[at].lane.get());
+  }
+  lock.unlock();
+  for (Sink::Lane* lane : lanes) {
+    checkpoint();
+    lane->commit();
+  }
+  lock.lock();
+  for (std::size_t done = 0; done < lanes.size(); ++done, slots_.pop_front()) {
     spares_[slots_.front().worker].lanes.push_back(std::move(slots_.front().lane));
-    slots_.pop_front();
-    announce_change();
+    early_bytes_ -= slots_.front().early_bytes;
   }
   committing_ = false;
+  announce_change();
 }
 
 void Schedule::announce_change() {

@@ -18,8 +18,10 @@ namespace tallyset {
 /// Shares tasks among workers and passes their batches to a sink in order.
 ///
 /// The output is a list of segments, each either tasks that wait or the batches of tasks that
-/// have started. Workers take the earliest waiting tasks. Any worker prepares the batches at the
-/// front of the list, and whichever finds the oldest lane prepared commits it.
+/// have started. Workers take the earliest waiting tasks. A worker prepares its batch at once,
+/// while that is in its own cache, unless the lanes that wait hold too much. The others stay
+/// compact until they reach the front, where any worker prepares them. Whoever finds the oldest
+/// lane prepared commits it.
 class Schedule {
  public:
   Schedule(Sink& sink, SizeFilter sizes, Context& context);
@@ -32,9 +34,10 @@ class Schedule {
   void insert(unsigned worker, std::size_t begin, std::size_t end,
               std::shared_ptr<const Task> task);
   void checkpoint();
+  [[nodiscard]] bool has_other_workers() const { return context_.threads() > 1; }
   /// Whether a long task should fork: other workers are out of tasks, or far ahead of the output.
   [[nodiscard]] bool wants_forks() const {
-    return context_.threads() > 1 && (waiting_ranges_ == 0 || held_bytes_ > held_limit_ / 8);
+    return has_other_workers() && (waiting_ranges_ == 0 || held_bytes_ > held_limit_ / 8);
   }
 
  private:
@@ -54,18 +57,24 @@ class Schedule {
     /// How many tasks a worker takes at once; it adapts so that they last about half a turn.
     std::size_t grain = 1;
   };
+  struct Slot {
+    std::unique_ptr<Sink::Lane> lane;
+    unsigned worker = 0;
+    bool prepared = false;
+    std::size_t early_bytes = 0;
+  };
+  /// A prepared lane, or else a batch.
+  struct Parcel {
+    Slot slot;
+    OwnedBatch batch;
+  };
   struct Segment {
     /// Null once started.
     std::shared_ptr<Range> range;
     std::size_t begin = 0;
     std::size_t end = 0;
-    std::list<OwnedBatch> batches;
+    std::list<Parcel> batches;
     bool open = false;
-  };
-  struct Slot {
-    std::unique_ptr<Sink::Lane> lane;
-    unsigned worker = 0;
-    bool prepared = false;
   };
   using Segments = std::list<Segment>;
 
@@ -73,6 +82,8 @@ class Schedule {
   Segments::iterator next_waiting();
   void run_piece(Segments::iterator waiting, Emitter& emitter, Lock& lock);
   void insert_range(unsigned worker, Segment waiting);
+  std::unique_ptr<Sink::Lane> take_lane(unsigned worker);
+  void prepare_first(Segment& front, unsigned worker, Lock& lock);
   void drain(unsigned worker, Lock& lock);
   void commit_prepared(Lock& lock);
   void wait(Lock& lock);
@@ -97,15 +108,19 @@ class Schedule {
   std::deque<Slot> slots_;
   bool committing_ = false;
   /// Each worker reuses what it last touched, which is in its own cache.
-  struct Spares {
+  struct alignas(64) Spares {
     std::vector<std::unique_ptr<Sink::Lane>> lanes;
-    std::list<OwnedBatch> batches;
+    std::list<Parcel> batches;
+    /// For the worker's next batch. Only the worker touches it, so it needs no lock.
+    std::unique_ptr<Sink::Lane> next_lane;
   };
   std::vector<Spares> spares_;
   std::atomic<std::size_t> held_bytes_{0};
   std::atomic<std::size_t> waiting_ranges_{0};
   /// Less under a low memory limit, where workers wait for each other sooner.
   std::size_t held_limit_ = tuning::kHeldBytes;
+  /// What the lanes hold that were prepared before their turn.
+  std::size_t early_bytes_ = 0;
   const Range* root_ = nullptr;
 };
 

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
+#include <mutex>
+#include <thread>
 #include <utility>
 
 #include "base/printable.hpp"
@@ -94,12 +97,25 @@ class LineWriter final : public SetWriter {
   }
 
  private:
+  /// What the lanes of one thread share, so that it stays in that thread's cache.
+  struct alignas(64) Desk {
+    Endings endings;
+    kernels::LineScratch scratch;
+  };
+
+  Desk& desk_of(std::thread::id thread) {
+    const std::scoped_lock lock(desks_mutex_);
+    std::unique_ptr<Desk>& desk = desks_[thread];
+    if (!desk) {
+      desk = std::make_unique<Desk>(Desk{Endings(output_.format, output_.source.basket_count())});
+    }
+    return *desk;
+  }
+
   class alignas(64) LineLane final : public Lane {
    public:
     explicit LineLane(LineWriter& writer)
-        : writer_(writer),
-          endings_(writer.output_.format, writer.output_.source.basket_count()),
-          text_(writer.output_.context) {}
+        : writer_(writer), text_(writer.output_.context) {}
 
     void prepare(const SetBatch& whole) override {
       const SetBatch batch{whole.families, whole.items,
@@ -112,12 +128,19 @@ class LineWriter final : public SetWriter {
                                        prepared_->ranks.data()};
       const std::string_view opening =
           writer_.output_.format == Format::kCsv ? "\"[" : R"({"items":[)";
+      if (thread_ != std::this_thread::get_id()) {
+        thread_ = std::this_thread::get_id();
+        desk_ = &writer_.desk_of(thread_);
+      }
+      auto& [endings, scratch] = *desk_;
       text_.clear();
       lines_ =
           writer_.output_.format == Format::kFimi
-              ? writer_.kernels_.write_plain(batch, labels, endings_, scratch_, text_)
-              : writer_.kernels_.write_sorted(batch, labels, opening, endings_, scratch_, text_);
+              ? writer_.kernels_.write_plain(batch, labels, endings, scratch, text_)
+              : writer_.kernels_.write_sorted(batch, labels, opening, endings, scratch, text_);
     }
+
+    [[nodiscard]] std::size_t held_bytes() const override { return text_.capacity(); }
 
     void commit() override {
       writer_.lines_ += lines_;
@@ -127,8 +150,8 @@ class LineWriter final : public SetWriter {
    private:
     LineWriter& writer_;
     std::shared_ptr<const PreparedLabels> prepared_;
-    Endings endings_;
-    kernels::LineScratch scratch_;
+    std::thread::id thread_;
+    Desk* desk_ = nullptr;
     TextBuffer text_;
     Count lines_ = 0;
   };
@@ -149,6 +172,8 @@ class LineWriter final : public SetWriter {
   SetOutput output_;
   const kernels::LineKernels& kernels_;
   ItemTable<PreparedLabels> labels_;
+  std::mutex desks_mutex_;
+  std::map<std::thread::id, std::unique_ptr<Desk>> desks_;
   alignas(64) TextBuffer gathered_;
   Count lines_ = 0;
 };
