@@ -23,7 +23,7 @@ struct Family {
 /// empty cells. 0 for a set that is l-free or infrequent.
 using RuleMask = std::uint64_t;
 /// In place of a rule: the set is listed only to say that it is derivable.
-inline constexpr RuleMask kDerivable = ~RuleMask{0};
+inline constexpr RuleMask kDerivableSet = ~RuleMask{0};
 
 /// A run of a search's result in compact form. It stands alone: its first family keeps nothing.
 /// Items within a set come in no particular order.

@@ -60,7 +60,8 @@ inline constexpr std::size_t kBatchLoad = 65'536;
 inline constexpr std::size_t kMostOptionalItems = 8;
 /// Compact output that may wait for earlier tasks before workers keep to the front of the order.
 inline constexpr std::size_t kHeldBytes = std::size_t{12} << 20U;
-/// Held batches that a worker may prepare ahead of their commit, so that none idles for a slower one.
+/// Held batches that a worker may prepare ahead of their commit, so that none idles for a slower
+/// one.
 inline constexpr std::size_t kLanesPerThread = 3;
 /// What a prepared lane is taken to hold at least: a batch's items, expanded.
 inline constexpr std::size_t kLeastLaneBytes = kBatchLoad * 4;

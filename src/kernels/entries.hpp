@@ -70,8 +70,8 @@ struct EntryKernels {
                              ItemCount* found);
   /// Lists the items in at least `least` of the rows, in no fixed order, and returns how many.
   /// columns[item] becomes the rows of each.
-  std::size_t (*find_columns)(const FewRows& rows, std::uint32_t least, const ColumnScratch& scratch,
-                              ItemCount* found, Word* columns);
+  std::size_t (*find_columns)(const FewRows& rows, std::uint32_t least,
+                              const ColumnScratch& scratch, ItemCount* found, Word* columns);
   /// Writes ~count << 32 | item to `keys` for the items before the child's, and those after it to
   /// `later`.
   Partition (*partition)(std::span<const ItemCount> frequent, ItemCount child, std::uint64_t* keys,

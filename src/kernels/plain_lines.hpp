@@ -85,7 +85,8 @@ class ShortHeads {
   HWY_INLINE char* put(std::size_t head, const Cursor& cursor) const {
     const std::size_t size = sizes_[head];
     move<kPart>(cursor.out, rows_ + head * kBytes);
-    if (kBytes > kPart && size > kPart) move<kPart>(cursor.out + kPart, rows_ + head * kBytes + kPart);
+    if (kBytes > kPart && size > kPart)
+      move<kPart>(cursor.out + kPart, rows_ + head * kBytes + kPart);
     return cursor.out + size;
   }
   HWY_INLINE char* extend(std::size_t from, std::size_t to, std::string_view label,

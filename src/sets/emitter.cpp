@@ -98,9 +98,9 @@ void Emitter::emit_subsets(std::span<const kernels::Subset> subsets, const Item*
   while (!subsets.empty()) {
     if (follows_on()) {
       const auto some = subsets.first(std::min({subsets.size(), spare_families(), kLongestRun}));
-      const kernels::WrittenFamilies written = kernels_.write_subsets(
-          some, open_run(some.size(), items, optional),
-          {sizes_.min, sizes_.max, most_optional_, full_load_ - load_});
+      const kernels::WrittenFamilies written =
+          kernels_.write_subsets(some, open_run(some.size(), items, optional),
+                                 {sizes_.min, sizes_.max, most_optional_, full_load_ - load_});
       batch_.family_count += written.families;
       batch_.item_count += written.items;
       load_ = std::min(full_load_, load_ + written.load);
@@ -120,7 +120,8 @@ void Emitter::emit_all_subsets(std::span<const std::uint32_t> masks, const std::
     emit_alone({static_cast<std::uint16_t>(masks[0]), 0, counts[masks[0]]}, items.data(), optional);
     masks = masks.subspan(1);
     if (!plain || batch_.family_count == 0) continue;
-    const std::size_t load = kernels::load_of(size_ + items.size() / 2, optional.size(), whole_families_);
+    const std::size_t load =
+        kernels::load_of(size_ + items.size() / 2, optional.size(), whole_families_);
     const std::size_t run = std::min({masks.size(), spare_families(), (full_load_ - load_) / load});
     kernels_.write_extensions(masks.first(run), counts, open_run(run, items.data(), optional));
     batch_.family_count += run;

@@ -114,8 +114,7 @@ class LineWriter final : public SetWriter {
 
   class alignas(64) LineLane final : public Lane {
    public:
-    explicit LineLane(LineWriter& writer)
-        : writer_(writer), text_(writer.output_.context) {}
+    explicit LineLane(LineWriter& writer) : writer_(writer), text_(writer.output_.context) {}
 
     void prepare(const SetBatch& whole) override {
       const SetBatch batch{whole.families, whole.items,
@@ -134,10 +133,9 @@ class LineWriter final : public SetWriter {
       }
       auto& [endings, scratch] = *desk_;
       text_.clear();
-      lines_ =
-          writer_.output_.format == Format::kFimi
-              ? writer_.kernels_.write_plain(batch, labels, endings, scratch, text_)
-              : writer_.kernels_.write_sorted(batch, labels, opening, endings, scratch, text_);
+      lines_ = writer_.output_.format == Format::kFimi
+                   ? writer_.kernels_.write_plain(batch, labels, endings, scratch, text_)
+                   : writer_.kernels_.write_sorted(batch, labels, opening, endings, scratch, text_);
     }
 
     [[nodiscard]] std::size_t held_bytes() const override { return text_.capacity(); }
