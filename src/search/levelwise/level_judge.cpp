@@ -155,7 +155,7 @@ void LevelJudge<Cell>::find_rules(const Candidates& candidates, Picks picks) {
     const kernels::Zeros zeros = built_.zeros[listed_tables_[at]];
     const bool marked = marks_derivable & is_derivable(zeros);
     const bool frequent = candidates.supports[listed_[at]] >= options_.min_count;
-    rules_[at] = marked ? kDerivable : 0;
+    rules_[at] = marked ? kDerivableSet : 0;
     ruled_[ruled] = at;
     listed_tables_[ruled] = listed_tables_[at];
     ruled += frequent & !marked & !is_free(zeros);

@@ -174,7 +174,7 @@ TEST(Search, GivesEachSetItsDeductionRule) {
       Rules expected;
       for (const auto& [set, entry] : truth.search(wider)) {
         const bool derivable = is_ndi && set != 0 && truth.bounds(set, options.depth).exact();
-        expected[set] = derivable ? kDerivable
+        expected[set] = derivable ? kDerivableSet
                         : entry.count < options.min_count
                             ? 0
                             : first_shallowest_zero(truth, set, options.depth);
