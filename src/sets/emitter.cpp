@@ -48,7 +48,7 @@ void Emitter::emit_batch(const SetBatch& sets, std::size_t size) {
   batch_.family_count = families;
   batch_.item_count += sets.items.size();
   unchanged_ = 0;
-  load_ += sets.families.size() * load_of(size, 0);
+  load_ += sets.families.size() * kernels::load_of(size, 0, whole_families_);
   if (load_ >= full_load_) flush();
 }
 
