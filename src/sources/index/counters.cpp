@@ -147,16 +147,30 @@ class TrieCounter final : public Counter {
 
 class GraphCounter final : public Counter {
  public:
-  explicit GraphCounter(SupportGraph graph) : graph_(std::move(graph)) {}
+  explicit GraphCounter(std::unique_ptr<const SupportGraph> graph) : graph_(std::move(graph)) {}
 
   PairCounts count_pairs(std::size_t item_count, Count min_count) override {
     PairCounts pairs;
+    const auto add = [&](Item partner, Count count) {
+      if (count < min_count) return;
+      pairs.partners.items.push_back(partner);
+      pairs.counts.push_back(count);
+    };
+    // The items in every basket come first, and other lists may leave them out.
+    std::vector<Item> everywhere;
+    SupportGraph::Cursor items{graph_->list(graph_->root().list)};
     for (Item item = 0; item < item_count; ++item) {
-      const SupportGraph::List edges = extensions({&item, 1});
-      for (auto edge = edges.rbegin(); edge != edges.rend(); ++edge) {
-        if (graph_.count(*edge) < min_count) continue;
-        pairs.partners.items.push_back(edge->item);
-        pairs.counts.push_back(graph_.count(*edge));
+      if (const SupportGraph::Edge* const own = graph_->seek(items, item)) {
+        const SupportGraph::Set set = graph_->set(items.list, *own);
+        const SupportGraph::List edges = graph_->list(set.list);
+        for (auto edge = edges.rbegin(); edge != edges.rend(); ++edge) {
+          if (!everywhere.empty() && graph_->item(*edge) <= everywhere.back()) break;
+          add(graph_->item(*edge), graph_->count(edges, *edge));
+        }
+        for (auto partner = everywhere.rbegin(); partner != everywhere.rend(); ++partner) {
+          add(*partner, set.count);
+        }
+        if (set.count == graph_->root().count) everywhere.push_back(item);
       }
       pairs.partners.offsets.push_back(pairs.counts.size());
     }
@@ -164,29 +178,35 @@ class GraphCounter final : public Counter {
   }
 
   void count(const CandidateBatch& batch, std::span<Count> supports, unsigned /*worker*/) override {
+    std::vector<SupportGraph::Set> path;
     for_each_group(batch, supports, [&](ItemSpan prefix, ItemSpan items, std::span<Count> out) {
-      const SupportGraph::List edges = extensions(prefix);
-      auto edge = edges.rbegin();
-      for (std::size_t at = 0; at < items.size(); ++at) {
-        while (edge != edges.rend() && edge->item > items[at]) ++edge;
-        out[at] = edge != edges.rend() && edge->item == items[at] ? graph_.count(*edge) : 0;
+      path.assign(1, graph_->root());
+      for (const Item item : prefix) {
+        const SupportGraph::Set set = extend(path, item);
+        if (set.count != path.back().count) path.push_back(set);
       }
+      for (std::size_t at = 0; at < items.size(); ++at) out[at] = extend(path, items[at]).count;
     });
   }
 
   [[nodiscard]] bool is_cheap(Item /*first*/) const override { return true; }
 
  private:
-  [[nodiscard]] SupportGraph::List extensions(ItemSpan items) const {
-    const SupportGraph::Edge* edge = &graph_.root();
-    for (const Item item : items) {
-      edge = graph_.find(*edge, item);
-      if (edge == nullptr) return {};
+  /// The last set of `path` with `item`, or a count of 0. The nearest list that holds the item
+  /// tells whether the later ones left it out as perfect or as infrequent.
+  [[nodiscard]] SupportGraph::Set extend(std::span<const SupportGraph::Set> path, Item item) const {
+    for (auto set = path.rbegin(); set != path.rend(); ++set) {
+      SupportGraph::Cursor cursor{graph_->list(set->list)};
+      if (const SupportGraph::Edge* const edge = graph_->seek(cursor, item)) {
+        const SupportGraph::Set found = graph_->set(cursor.list, *edge);
+        if (found.count == set->count) return path.back();
+        return set == path.rbegin() ? found : SupportGraph::Set{};
+      }
     }
-    return graph_.extensions(*edge);
+    return {};
   }
 
-  SupportGraph graph_;
+  std::unique_ptr<const SupportGraph> graph_;
 };
 
 }  // namespace

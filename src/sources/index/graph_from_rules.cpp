@@ -1,14 +1,21 @@
-// Visits the generators depth first by rising item, so that every subset of a set comes before it.
-// A set's extensions are those that all its largest subsets share. Each gets its count from the
-// index, or else by the shallowest rule among those subsets, from counts already in the graph.
+// Makes a list for each generator, after those of all its subsets. A free set takes its extensions
+// from the index, and derives the others by the rule of one of their subsets. A set with a rule
+// gets its whole list as the signed sum of the lists of that rule's terms.
+//
+// Round r makes the lists of the sets with r items besides the commonest few. Two such sets are
+// subsets of each other only if they differ in common items alone. So the sets of a round are
+// shared among threads, and each adds the common items depth first, by rising item.
 
+#include <algorithm>
 #include <array>
 #include <bit>
+#include <iterator>
 #include <limits>
 #include <memory>
 
 #include "base/hashing.hpp"
 #include "platform/compiler.hpp"
+#include "sources/index/list_sums.hpp"
 #include "sources/index/rewriter.hpp"
 #include "sources/index/support_graph.hpp"
 #include "tallyset/error.hpp"
@@ -16,315 +23,446 @@
 namespace tallyset {
 namespace {
 
+using Cursor = SupportGraph::Cursor;
 using Edge = SupportGraph::Edge;
 using List = SupportGraph::List;
+using ListId = SupportGraph::ListId;
+using Set = SupportGraph::Set;
 
-/// A generator of this many items has 2^32 subsets that are generators, which no graph holds.
-constexpr std::size_t kMostItems = 32;
+/// A generator of this many items has 2^31 subsets that are generators, which no graph holds.
+constexpr std::size_t kMostItems = 31;
+/// More make the first round longer, which one thread runs. Fewer leave more sets to later rounds,
+/// which must find their subsets again.
+constexpr Item kCommonItems = 12;
+/// Under a millisecond, in edges visited.
+constexpr std::size_t kTaskWork = std::size_t{1} << 16U;
+/// The subsets of this many siblings are looked up together, so that the cache misses overlap.
+constexpr std::size_t kSiblingsAtOnce = 16;
 constexpr std::size_t kSetsPerCheckpoint = 4096;
 
-/// An edge's note is its rule above its strength: 0 without a rule, and higher for a shallower one.
-constexpr unsigned kStrengthBits = 4;
-constexpr std::uint64_t kNoGenerator = (1U << kStrengthBits) - 1;
-
-std::uint64_t strength_of(const Edge& edge) { return edge.packed & kNoGenerator; }
-
-std::uint64_t note_of(RuleMask rule) {
-  if (rule == 0) return 0;
-  const auto depth = static_cast<std::uint64_t>(std::popcount(rule));
-  return rule << kStrengthBits |
-         (kNoGenerator + 1 - std::clamp<std::uint64_t>(depth, 2, kNoGenerator));
-}
-
-class RuleGraphBuilder {
+/// The note of a list: its set's rule, or that the set is free. The list of a free set has a rule
+/// or 0 as the note of each edge, unless they are all 0.
+class ListNote {
  public:
-  RuleGraphBuilder(const StoredSets& sets, const GraphOptions& options, Context& context)
-      : sets_(&sets),
-        trie_(&sets.trie()),
-        options_(options),
-        context_(&context),
-        rewriter_(sets, context),
-        graph_(sets.basket_count(), context) {}
+  explicit ListNote(std::uint32_t bits) : bits_(bits) {}
+  static std::uint32_t of_free_set(Item ruled_end) { return kFree | ruled_end; }
 
-  SupportGraph build() && {
-    if (options_.max_size == 0) return std::move(graph_);
-    Frame& root = frame_at(0);
-    root.set = &graph_.root();
-    root.begin_list(0);
-    for (Item item = 0; item < sets_->head().dictionary.frequent_size(options_.min_count); ++item) {
-      if (std::ranges::find(options_.without, item) != options_.without.end()) continue;
-      const Count count = sets_->item_counts()[item];
-      const std::uint64_t note = count == sets_->basket_count() ? kNoGenerator : 0;
-      root.add({item, 0, count << graph_.note_bits() | note}, item);
+  [[nodiscard]] std::uint32_t rule() const { return bits_ < kFree ? bits_ : 0; }
+  /// One past the last item whose edge has a rule as its note.
+  [[nodiscard]] Item ruled_end() const { return bits_ < kFree ? 0 : bits_ - kFree; }
+
+ private:
+  static constexpr std::uint32_t kFree = 1U << kMostItems;
+  std::uint32_t bits_;
+};
+
+/// A rule of the set without its item j, in the positions of the whole set.
+std::uint32_t widen(std::uint32_t rule, std::size_t j) { return rule + (rule >> j << j); }
+
+/// Work for a later round.
+struct Task {
+  /// For each of some sets, in the order of the trie: the first of its edges that need a list, the
+  /// end of those, and its items.
+  std::vector<std::uint32_t> entries;
+  std::size_t work = 0;
+};
+
+/// What one thread needs to make lists.
+class ListMaker {
+ public:
+  ListMaker(const StoredSets& sets, const GraphOptions& options, const std::vector<bool>& removed,
+            SupportGraph& graph, Context& context)
+      : sets_(sets),
+        trie_(sets.trie()),
+        options_(options),
+        removed_(removed),
+        graph_(graph),
+        context_(context),
+        writer_(graph),
+        sums_(graph, writer_, options),
+        rewriter_(sets, context) {}
+
+  /// Runs round 0, and returns the tasks of the next.
+  std::vector<Task> start() {
+    frames_[0].set = graph_.root();
+    frames_[0].stored_index = 0;
+    frames_[0].set.list = list_of_free_set(0);
+    graph_.set_root_list(frames_[0].set.list);
+    descend(0);
+    return std::exchange(later_, {});
+  }
+
+  /// The same for a task whose sets have `size` items.
+  std::vector<Task> run(const Task& task, std::size_t size) {
+    frames_[0].set = graph_.root();
+    frames_[0].stored_index = 0;
+    open(0);
+    std::size_t opened = 0;
+    for (auto entry = task.entries.begin(); entry != task.entries.end(); entry += 2 + size) {
+      const ItemSpan items(std::to_address(entry + 2), size);
+      std::size_t same = 0;
+      while (same < opened && path_[same] == items[same]) ++same;
+      for (; same < size; ++same) reopen(same, items[same]);
+      opened = size;
+      expand_edges(size, entry[0], entry[1]);
     }
-    graph_.set_root_list(graph_.add_list(root.edges, root.ruled_end));
-    expand_children(0, graph_.root().list);
-    return std::move(graph_);
+    return std::exchange(later_, {});
   }
 
  private:
   static constexpr std::uint32_t kNotStored = std::numeric_limits<std::uint32_t>::max();
 
-  /// A generator on the current path, and its list while that is made.
+  /// A generator on the current path.
   struct Frame {
-    const Edge* set = nullptr;
-    /// The edges of the set less each of its items.
-    const Edge* const* subsets = nullptr;
+    Set set;
+    /// The set less each of its items.
+    const Set* subsets = nullptr;
+    /// Of a free set.
     std::uint32_t stored_index = kNotStored;
 
-    std::vector<Edge> edges;
-    std::vector<std::uint32_t> stored_indexes;
-    /// The `subsets` of each edge in turn.
-    Buffer<const Edge*> edge_subsets;
-    /// One past the last item whose edge has a rule.
-    Item ruled_end = 0;
+    // While its extensions get their lists:
+    Cursor own;
+    ListNote note{0};
+    std::array<Cursor, kMostItems> cursors;
+    /// The `subsets` of a few extensions, one after the other.
+    std::vector<Set> extension_subsets;
 
     /// Smaller subsets that were looked up, valid while `serial` matches.
     struct Found {
       std::uint64_t serial = 0;
-      RuleMask removed = 0;
-      const Edge* edge = nullptr;
+      std::uint32_t removed = 0;
+      ListId list = 0;
+      Count count = 0;
     };
-    std::array<Found, 128> found;
+    std::array<Found, 64> found;
     std::uint64_t serial = 0;
-
-    void begin_list(std::uint64_t new_serial) {
-      edges.clear();
-      stored_indexes.clear();
-      ruled_end = 0;
-      serial = new_serial;
-    }
-    void add(const Edge& edge, std::uint32_t index) {
-      edges.push_back(edge);
-      stored_indexes.push_back(index);
-      if (strength_of(edge) != 0) ruled_end = edge.item + 1;
-    }
-    /// Adds the edge of a set that has the baskets of its subset `same`.
-    void share(Item item, const Edge& same) {
-      add({item, same.list, same.packed | kNoGenerator}, kNotStored);
-    }
   };
 
-  Frame& frame_at(std::size_t size) {
-    if (frames_[size] == nullptr) {
-      if (size + 1 >= kMostItems || size + 1 + kStrengthBits > graph_.note_bits()) {
-        throw LimitError("the frequent sets are too long to derive; raise the threshold");
-      }
-      frames_[size] = std::make_unique<Frame>();
-    }
-    return *frames_[size];
+  void open_subsets(std::size_t size, std::span<Cursor> cursors) const {
+    for (std::size_t j = 0; j < size; ++j) cursors[j] = {graph_.list(frames_[size].subsets[j].list)};
   }
 
-  /// Makes the lists of the generators among the edges of `list`, whose set has `size` items.
-  void expand_children(std::size_t size, SupportGraph::ListId list) {
-    Frame& frame = *frames_[size];
-    Edge* const edges = graph_.edges(list);
-    for (std::size_t at = 0; at < frame.edges.size(); ++at) {
-      Edge& edge = edges[at];
-      if (at + 1 < frame.edges.size() && strength_of(edges[at + 1]) != kNoGenerator) {
-        for (std::size_t j = 0; j + 1 < size; ++j) {
-          prefetch_read(graph_.edges(frame.edge_subsets[(at + 1) * (size + 1) + j]->list));
-        }
+  /// Prepares to enter the extensions of a set that has its list.
+  void open(std::size_t size) {
+    Frame& frame = frames_[size];
+    frame.own = {graph_.list(frame.set.list)};
+    frame.note = ListNote(graph_.note(frame.set.list));
+    open_subsets(size, frame.cursors);
+  }
+
+  [[nodiscard]] SetTrie::Node stored_node(std::size_t size) const {
+    return {static_cast<std::uint32_t>(size), frames_[size].stored_index};
+  }
+
+  /// Looks up the subsets of these extensions of an open set.
+  void find_subsets(std::size_t size, List edges) {
+    Frame& frame = frames_[size];
+    if (frame.extension_subsets.empty()) frame.extension_subsets.resize(kSiblingsAtOnce * (size + 1));
+    for (std::size_t j = 0; j < size; ++j) {
+      Cursor cursor = frame.cursors[j];
+      Set* subset = &frame.extension_subsets[j];
+      for (const Edge& edge : edges) {
+        const Edge* const found = graph_.seek(cursor, graph_.item(edge));
+        *subset = found == nullptr ? Set{} : graph_.set(cursor.list, *found);
+        prefetch_read(graph_.address(subset->list));
+        subset += size + 1;
       }
-      if (strength_of(edge) == kNoGenerator) {
-        if (graph_.count(edge) == graph_.count(*frame.set)) edge.list = list;
-      } else if (at > 0 && size + 1 < options_.max_size) {
-        Frame& child = frame_at(size + 1);
-        child.set = &edge;
-        child.subsets = size == 0 ? &frame.set : &frame.edge_subsets[at * (size + 1)];
-        child.stored_index = frame.stored_indexes[at];
-        path_[size] = edge.item;
-        make_list(size + 1, List(edges, at));
-        edge.list = graph_.add_list(child.edges, child.ruled_end);
-        if (edge.list != 0) expand_children(size + 1, edge.list);
-      }
+      frame.cursors[j] = cursor;
     }
   }
 
-  void make_list(std::size_t size, List siblings) {
-    Frame& frame = *frames_[size];
-    frame.begin_list(++serial_);
-    if (serial_ % kSetsPerCheckpoint == 0) context_->checkpoint();
-    for (std::size_t j = 0; j + 1 < size; ++j) lists_[j] = graph_.list(frame.subsets[j]->list);
-
-    // An extension of a free set that is not stored is frequent only if a subset has a rule.
-    SetTrie::Children stored;
-    Item open_end = std::numeric_limits<Item>::max();
-    if (strength_of(*frame.set) == 0 && frame.stored_index != kNotStored) {
-      const SetTrie::Node node{static_cast<std::uint32_t>(size), frame.stored_index};
-      stored = trie_->children(node);
-      if (!sets_->may_hide_children(node)) {
-        open_end = 0;
-        for (std::size_t j = 0; j < size; ++j) {
-          open_end = std::max(open_end, graph_.list_note(frame.subsets[j]->list));
-        }
-      }
+  /// Puts on the path the extension that was number `place` for find_subsets. Returns a subset that
+  /// shows that it needs no list of its own, having the same baskets or no extensions, or else null.
+  const Set* enter(std::size_t size, const Edge& edge, std::size_t place) {
+    Frame& parent = frames_[size];
+    Frame& frame = frames_[size + 1];
+    path_[size] = graph_.item(edge);
+    frame.set = {graph_.count(parent.own.list, edge)};
+    frame.serial = ++serial_;
+    frame.stored_index = kNotStored;
+    Set* const subsets = &parent.extension_subsets[place * (size + 1)];
+    subsets[size] = parent.set;
+    frame.subsets = subsets;
+    for (std::size_t j = size; j-- > 0;) {
+      if (subsets[j].list == 0 || subsets[j].count == frame.set.count) return &subsets[j];
     }
-    const auto stored_item = [&] {
-      return stored.begin < stored.end
-                 ? trie_->item({static_cast<std::uint32_t>(size + 1), stored.begin})
-                 : std::numeric_limits<Item>::max();
+    return nullptr;
+  }
+
+  /// Finds the set that was just entered in the index.
+  void find_stored(std::size_t size) {
+    if (frames_[size - 1].stored_index == kNotStored) return;
+    const std::optional<SetTrie::Node> node = trie_.child(stored_node(size - 1), path_[size - 1]);
+    if (node) frames_[size].stored_index = node->index;
+  }
+
+  /// Enters and opens a set that got its list in an earlier round.
+  void reopen(std::size_t size, Item item) {
+    const Edge& edge = *graph_.seek(frames_[size].own, item);
+    find_subsets(size, {&edge, 1});
+    enter(size, edge, 0);
+    frames_[size + 1].set.list = edge.list;
+    if (ListNote(graph_.note(edge.list)).rule() == 0) find_stored(size + 1);
+    open(size + 1);
+  }
+
+  /// Goes on below a set that has just got its list. The first edge that is not perfect needs none,
+  /// since only such edges before it could extend it.
+  void descend(std::size_t size) {
+    const Set& set = frames_[size].set;
+    const List edges = graph_.list(set.list);
+    std::size_t begin = 0;
+    while (begin < edges.size() && graph_.count(edges, edges[begin]) == set.count) ++begin;
+    if (++begin >= edges.size() || size + 1 >= options_.max_size) return;
+    if (size + 2 >= kMostItems) {
+      throw LimitError("the frequent sets are too long to derive; raise the threshold");
+    }
+    std::size_t end = begin;
+    while (end < edges.size() && graph_.item(edges[end]) < kCommonItems) ++end;
+    if (begin < end) {
+      open(size);
+      expand_edges(size, begin, end);
+    }
+    if (end < edges.size()) put_off(size, end, edges.size(), (std::size_t{1} << (end - begin)));
+  }
+
+  /// Leaves edges [begin, end) to the next round. Each may lead to `sets` more in that round.
+  void put_off(std::size_t size, std::size_t begin, std::size_t end, std::size_t sets) {
+    while (begin < end) {
+      if (later_.empty() || later_.back().work >= kTaskWork) later_.emplace_back();
+      Task& task = later_.back();
+      const std::size_t each = 16 * sets + std::min<std::size_t>(begin, 256);
+      const std::size_t taken = std::min(end - begin, (kTaskWork - task.work) / each + 1);
+      task.entries.push_back(static_cast<std::uint32_t>(begin));
+      task.entries.push_back(static_cast<std::uint32_t>(begin + taken));
+      task.entries.insert(task.entries.end(), path_.begin(), path_.begin() + size);
+      task.work += taken * each;
+      begin += taken;
+    }
+  }
+
+  /// Gives edges [begin, end) of an open set their lists.
+  void expand_edges(std::size_t size, std::size_t begin, std::size_t end) {
+    const Frame& parent = frames_[size];
+    const List edges = parent.own.list;
+    for (std::size_t at = begin; at < end; ++at) {
+      const std::size_t place = (at - begin) % kSiblingsAtOnce;
+      if (place == 0) find_subsets(size, edges.subspan(at, std::min(kSiblingsAtOnce, end - at)));
+      if (graph_.count(edges, edges[at]) == parent.set.count) continue;
+      const Set* const subset = enter(size, edges[at], place);
+      graph_.set_list(parent.set.list, at, subset != nullptr ? subset->list : make_list(size, at));
+    }
+  }
+
+  /// Makes the list of the generator that was just entered by edge `at`, and those below it.
+  ListId make_list(std::size_t parent_size, std::size_t at) {
+    if (++made_ % kSetsPerCheckpoint == 0) context_.checkpoint();
+    const std::size_t size = parent_size + 1;
+    const Frame& parent = frames_[parent_size];
+    const List edges = parent.own.list;
+    const std::uint32_t rule = parent.note.rule() != 0       ? shallowest_rule(size)
+                               : parent.note.ruled_end() > 0 ? graph_.edge_note(edges, edges[at])
+                                                             : 0;
+    Set& set = frames_[size].set;
+    if (rule == 0) {
+      find_stored(size);
+      set.list = list_of_free_set(size);
+    } else {
+      sums_.start(rule, size);
+      for (const Edge& sibling : edges.first(at)) {
+        if (graph_.count(edges, sibling) != parent.set.count) sums_.add_item(graph_.item(sibling));
+      }
+      for_each_term(rule, [&](RuleMask removed, bool /*adds*/) {
+        sums_.add_term(subset(size, static_cast<std::uint32_t>(removed)).list);
+      });
+      // Only common items have their lists by now.
+      if (sums_.is_small(kCommonItems)) return sums_.make_all_lists(set.count);
+      set.list = sums_.make_list(set.count);
+    }
+    if (set.list != 0) descend(size);
+    return set.list;
+  }
+
+  /// Among those of the subsets of a generator whose parent has one.
+  [[nodiscard]] std::uint32_t shallowest_rule(std::size_t size) const {
+    std::uint32_t best = frames_[size - 1].note.rule();
+    for (std::size_t j = size - 1; j-- > 0 && has_fewer_bits(0b11, best);) {
+      const std::uint32_t rule = ListNote(graph_.note(frames_[size].subsets[j].list)).rule();
+      if (rule != 0 && has_fewer_bits(rule, best)) best = widen(rule, j);
+    }
+    return best;
+  }
+
+  ListId list_of_free_set(std::size_t size) {
+    const Frame& frame = frames_[size];
+    if (frame.stored_index == kNotStored) return 0;
+    extensions_.clear();
+    rules_.clear();
+    ruled_end_ = 0;
+    SetTrie::Children stored = trie_.children(stored_node(size));
+    const auto level = static_cast<std::uint32_t>(size + 1);
+    // Adds those up to `last`, and says whether that is one of them.
+    const auto add_stored = [&](Item last) {
+      while (stored.begin < stored.end) {
+        const SetTrie::Node node{level, stored.begin};
+        const Item item = trie_.item(node);
+        if (item > last) break;
+        ++stored.begin;
+        if (const Count count = trie_.count(node); count >= options_.min_count && !removed_[item]) {
+          add(item, {count, rule_of(trie_.hint(node))});
+        }
+        if (item == last) return true;
+      }
+      return false;
     };
-    Item next_stored = stored_item();
-    for (const Edge& sibling : siblings) {
-      for (; next_stored < sibling.item; next_stored = stored_item()) ++stored.begin;
-      if (next_stored == sibling.item) {
-        extend_stored(size, sibling, stored.begin);
-      } else if (sibling.item < open_end) {
-        extend(size, sibling);
-      } else if (stored.begin == stored.end) {
-        break;
+
+    // Unless the index hides it, an extension that is not stored is frequent only if a subset has
+    // a rule.
+    Item open_end = size > 0 && sets_.may_hide_children(stored_node(size)) ? path_[size - 1] : 0;
+    for (std::size_t j = 0; j < size; ++j) {
+      ruled_ends_[j] = ListNote(graph_.note(frame.subsets[j].list)).ruled_end();
+      open_end = std::max(open_end, std::min(ruled_ends_[j], path_[size - 1]));
+    }
+    if (open_end > 0) {
+      open_subsets(size, cursors_);
+      const Frame& parent = frames_[size - 1];
+      for (const Edge& sibling : parent.own.list) {
+        if (graph_.item(sibling) >= open_end) break;
+        if (!add_stored(graph_.item(sibling)) &&
+            graph_.count(parent.own.list, sibling) != parent.set.count) {
+          add_derived(size, sibling);
+        }
       }
     }
+    add_stored(std::numeric_limits<Item>::max());
+    return writer_.add_list(extensions_, ListNote::of_free_set(ruled_end_),
+                            std::span(rules_).first(ruled_end_ > 0 ? rules_.size() : 0));
   }
 
-  /// Room for the subsets of the next edge, with the two that are at hand filled in.
-  const Edge** begin_subsets(std::size_t size, const Edge& sibling) {
-    Frame& frame = *frames_[size];
-    const std::size_t end = (frame.edges.size() + 1) * (size + 1);
-    if (frame.edge_subsets.size() < end) frame.edge_subsets.resize(2 * end);
-    const Edge** const subsets = &frame.edge_subsets[end - size - 1];
-    subsets[size - 1] = &sibling;
-    subsets[size] = frame.set;
-    return subsets;
+  void add(Item item, Derived set) {
+    extensions_.push_back({item, set.count});
+    rules_.push_back(static_cast<std::uint32_t>(set.rule));
+    ruled_end_ = set.rule != 0 ? item + 1 : ruled_end_;
   }
 
-  /// The current set with `item` and without its item j, or null if that is infrequent. Items rise
-  /// from one call to the next.
-  const Edge* advance(std::size_t j, Item item) {
-    const Edge* const end = lists_[j].data() + lists_[j].size();
-    const Edge* const edge = SupportGraph::seek(lists_[j], item);
-    lists_[j] = List(edge, end);
-    return edge != end && edge->item == item ? edge : nullptr;
-  }
-
-  /// Fills in the other subsets, and says whether they are all frequent.
-  bool find_subsets(std::size_t size, Item item, const Edge** subsets) {
-    for (std::size_t j = size - 1; j-- > 0;) {
-      subsets[j] = advance(j, item);
-      if (subsets[j] == nullptr) return false;
+  /// Adds an extension of a free set that is not stored, if it is frequent.
+  void add_derived(std::size_t size, const Edge& sibling) {
+    const Item item = graph_.item(sibling);
+    // The count of the subset that has the fewest baskets, and the rule if they are the same.
+    Derived rarest{frames_[size].set.count, RuleMask{1} << size};
+    std::uint32_t best = 0;
+    for (std::size_t j = size; j-- > 0;) {
+      const bool is_sibling = j + 1 == size;
+      const Edge* const edge = is_sibling ? &sibling : graph_.seek(cursors_[j], item);
+      if (edge == nullptr) return;
+      const List list = is_sibling ? frames_[size - 1].own.list : cursors_[j].list;
+      const Count count = graph_.count(list, *edge);
+      if (count < rarest.count) rarest = {count, RuleMask{1} << j};
+      const std::uint32_t rule = item < ruled_ends_[j] ? graph_.edge_note(list, *edge) : 0;
+      if (rule != 0 && (best == 0 || has_fewer_bits(rule, best))) best = widen(rule, j);
     }
-    return true;
+
+    Derived set = rarest;
+    if (best == 0 && !sets_.keeps_generators()) {
+      path_[size] = item;
+      set = rewriter_.derive_border(ItemSpan(path_.data(), size + 1), stored_node(size))
+                .value_or(Derived{});
+    } else if (has_fewer_bits(0b1, best)) {
+      set = {apply(best, size, item), best};
+    }
+    if (set.count >= options_.min_count) add(item, set.count < rarest.count ? set : rarest);
   }
 
-  /// Adds the edge for a stored set, if it is frequent. Its strict subsets are all free.
-  void extend_stored(std::size_t size, const Edge& sibling, std::uint32_t index) {
-    const SetTrie::Node node{static_cast<std::uint32_t>(size + 1), index};
-    const Count count = trie_->count(node);
-    if (count < options_.min_count) return;
-    const RuleMask rule = rule_of(trie_->hint(node));
-    const Edge** const subsets = begin_subsets(size, sibling);
-    Frame& frame = *frames_[size];
-    if (count == graph_.count(*frame.set)) {
-      frame.share(sibling.item, *frame.set);
-    } else if (rule != 0 && (rule & (rule - 1)) == 0) {
-      const auto j = static_cast<std::size_t>(std::countr_zero(rule));
-      if (const Edge* same = j + 1 < size ? advance(j, sibling.item) : subsets[j]) {
-        frame.share(sibling.item, *same);
-      }
-    } else if (frame.edges.empty() || find_subsets(size, sibling.item, subsets)) {
-      frame.add({sibling.item, 0, count << graph_.note_bits() | note_of(rule)}, index);
-    }
-  }
-
-  /// Adds the edge for a set that is not stored, if it is frequent.
-  void extend(std::size_t size, const Edge& sibling) {
-    Frame& frame = *frames_[size];
-    const Item item = sibling.item;
-    if (graph_.count(sibling) == graph_.count(*frames_[size - 1]->set)) {
-      frame.share(item, *frame.set);
-      return;
-    }
-    const Edge** const subsets = begin_subsets(size, sibling);
-    if (!find_subsets(size, item, subsets)) return;
-    // Each key has a position in its lowest bits, so that plain minima and maxima find it.
-    std::uint64_t rarest_key = std::numeric_limits<std::uint64_t>::max();
-    std::uint64_t strongest_key = 0;
-    for (std::size_t j = 0; j <= size; ++j) {
-      rarest_key = std::min(rarest_key, subsets[j]->packed / kMostItems * kMostItems + j);
-      strongest_key = std::max(strongest_key, strength_of(*subsets[j]) * kMostItems + j);
-    }
-    const Edge& rarest = *subsets[rarest_key % kMostItems];
-    const std::size_t strongest = strongest_key % kMostItems;
-    const std::uint64_t strength = strongest_key / kMostItems;
-
-    Count count = graph_.count(rarest);
-    std::uint64_t note = 0;
-    if (strength == 0 && !sets_->keeps_generators()) {
-      const Derived derived = derive_border(size, item);
-      count = derived.count;
-      note = note_of(derived.rule);
-    } else if (strength != 0 && strength != kNoGenerator) {
-      // The subset's positions skip the item that it lacks.
-      const RuleMask own =
-          (subsets[strongest]->packed & low_bits(graph_.note_bits())) >> kStrengthBits;
-      const RuleMask rule = own + (own & ~low_bits(strongest));
-      count = apply(rule, size, item, subsets);
-      note = rule << kStrengthBits | strength;
-    }
-    if (count >= graph_.count(rarest)) {
-      frame.share(item, rarest);
-    } else if (count >= options_.min_count) {
-      frame.add({item, 0, count << graph_.note_bits() | note}, kNotStored);
-    }
-  }
-
-  Derived derive_border(std::size_t size, Item item) {
-    const SetTrie::Node parent{static_cast<std::uint32_t>(size), frames_[size]->stored_index};
-    if (parent.index == kNotStored) return {};
-    path_[size] = item;
-    return rewriter_.derive_border(ItemSpan(path_.data(), size + 1), parent).value_or(Derived{});
-  }
-
-  /// The support of the current set with `item`, or 0 if a term is infrequent.
-  Count apply(RuleMask rule, std::size_t size, Item item, const Edge* const* subsets) {
+  /// The support of the set of `size` items with `item`, whose subsets are all frequent.
+  Count apply(std::uint32_t rule, std::size_t size, Item item) {
     Count count = 0;
-    bool frequent = true;
     for_each_term(rule, [&](RuleMask removed, bool adds) {
-      const Edge* const term = (removed & (removed - 1)) == 0
-                                   ? subsets[std::countr_zero(removed)]
-                                   : extended_subset(size, removed, item);
-      frequent &= term != nullptr;
-      if (term != nullptr) count += adds ? graph_.count(*term) : -graph_.count(*term);
+      const Set prefix = subset(size, static_cast<std::uint32_t>(removed & low_bits(size)));
+      Count term = prefix.count;
+      if (removed >> size == 0) {
+        Cursor cursor{graph_.list(prefix.list)};
+        const Edge* const edge = graph_.seek(cursor, item);
+        term = edge == nullptr ? 0 : graph_.count(cursor.list, *edge);
+      }
+      count += adds ? term : -term;
     });
-    return frequent ? count : 0;
+    return count;
   }
 
-  /// The first `size` items of the path and then `item`, less the positions in `removed`.
-  const Edge* extended_subset(std::size_t size, RuleMask removed, Item item) {
-    const Edge* const prefix = subset(size, removed & low_bits(size));
-    return removed >> size != 0 || prefix == nullptr ? prefix : graph_.find(*prefix, item);
-  }
-
-  const Edge* subset(std::size_t size, RuleMask removed) {
-    Frame& frame = *frames_[size];
+  /// The first `size` items of the path, less the positions in `removed`.
+  Set subset(std::size_t size, std::uint32_t removed) {
+    Frame& frame = frames_[size];
     if (removed == 0) return frame.set;
     if ((removed & (removed - 1)) == 0) return frame.subsets[std::countr_zero(removed)];
-    Frame::Found& found = frame.found[removed * kHashMultiplier >> 57U];
+    Frame::Found& found = frame.found[removed * kHashMultiplier >> 58U];
     if (found.serial != frame.serial || found.removed != removed) {
-      found = {frame.serial, removed, extended_subset(size - 1, removed, path_[size - 1])};
+      const std::uint32_t last = 1U << (size - 1);
+      Set set = subset(size - 1, removed & ~last);
+      if ((removed & last) == 0) {
+        Cursor cursor{graph_.list(set.list)};
+        const Edge* const edge = graph_.seek(cursor, path_[size - 1]);
+        set = edge == nullptr ? Set{} : graph_.set(cursor.list, *edge);
+      }
+      found = {frame.serial, removed, set.list, set.count};
     }
-    return found.edge;
+    return {found.count, found.list};
   }
 
-  const StoredSets* sets_;
-  const SetTrie* trie_;
+  const StoredSets& sets_;
+  const SetTrie& trie_;
   GraphOptions options_;
-  Context* context_;
+  const std::vector<bool>& removed_;
+  SupportGraph& graph_;
+  Context& context_;
+  SupportGraph::Writer writer_;
+  ListSums sums_;
   Rewriter rewriter_;
-  SupportGraph graph_;
-  std::array<std::unique_ptr<Frame>, kMostItems> frames_;
+  std::array<Frame, kMostItems> frames_;
   std::array<Item, kMostItems> path_{};
-  /// What is left of the lists of the current set's subsets.
-  std::array<List, kMostItems> lists_;
   std::uint64_t serial_ = 0;
+  std::size_t made_ = 0;
+  std::vector<Task> later_;
+
+  // While the list of a free set is made:
+  std::vector<SupportGraph::Extension> extensions_;
+  std::vector<std::uint32_t> rules_;
+  Item ruled_end_ = 0;
+  std::array<Cursor, kMostItems> cursors_;
+  std::array<Item, kMostItems> ruled_ends_{};
 };
 
 }  // namespace
 
-SupportGraph graph_from_rules(const StoredSets& sets, const GraphOptions& options,
-                              Context& context) {
-  return RuleGraphBuilder(sets, options, context).build();
+void graph_from_rules(const StoredSets& sets, const GraphOptions& options, SupportGraph& graph,
+                      Context& context) {
+  std::vector<bool> removed(sets.head().dictionary.size());
+  for (const Item item : options.without) removed[item] = true;
+  std::vector<std::unique_ptr<ListMaker>> makers(context.threads());
+  const auto maker = [&](unsigned worker) -> ListMaker& {
+    if (!makers[worker]) {
+      makers[worker] = std::make_unique<ListMaker>(sets, options, removed, graph, context);
+    }
+    return *makers[worker];
+  };
+
+  std::vector<Task> tasks = maker(0).start();
+  for (std::size_t size = 0; !tasks.empty(); ++size) {
+    std::vector<std::vector<Task>> later(tasks.size());
+    context.parallel_for(tasks.size(), [&](std::size_t task, unsigned worker) {
+      later[task] = maker(worker).run(std::exchange(tasks[task], {}), size);
+    });
+    tasks.clear();
+    for (std::vector<Task>& more : later) {
+      for (Task& task : more) {
+        if (tasks.empty() || tasks.back().work + task.work > kTaskWork) {
+          tasks.push_back(std::move(task));
+        } else {
+          std::ranges::copy(task.entries, std::back_inserter(tasks.back().entries));
+          tasks.back().work += task.work;
+        }
+      }
+    }
+  }
 }
 
 }  // namespace tallyset

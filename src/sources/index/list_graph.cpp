@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <deque>
 #include <memory>
+#include <utility>
 
 #include "sets/emitter.hpp"
 
@@ -15,6 +16,7 @@ namespace {
 
 using Edge = SupportGraph::Edge;
 using List = SupportGraph::List;
+using Set = SupportGraph::Set;
 
 constexpr std::size_t kNanosecondsPerEdge = 10;
 
@@ -22,18 +24,22 @@ bool holds(ItemSpan items, Item item) { return std::ranges::find(items, item) !=
 
 /// The extensions of one set.
 struct Branches {
+  /// A frequent set that adds one passed item to an edge's set.
   struct Link {
-    const Edge* edge;
-    /// One past the place of the next link, or 0.
+    Set set;
+    /// Its perfect extensions that its list may leave out, as a range of `perfect`.
+    std::uint32_t perfect_begin;
+    std::uint32_t perfect_end;
+    /// One past the place of the edge's next link, or 0.
     std::uint32_t next;
   };
 
   List edges;
   Count count = 0;
-  /// For each edge, a chain of the frequent sets that add one passed item to the edge's set. Not
-  /// kept for Kind::kFrequent.
+  /// For each edge, the start of its chain of links. Not kept for Kind::kFrequent.
   std::vector<std::uint32_t> first_links;
   std::vector<Link> links;
+  std::vector<Item> perfect;
 };
 
 class Lister {
@@ -43,100 +49,152 @@ class Lister {
 
   void list_all(Emitter& emitter) {
     emitter.truncate(0);
-    visit(graph_->root(), nullptr, 0, emitter, scratch_[emitter.worker()]);
+    visit(graph_->root(), nullptr, 0, emitter, scratch_of(emitter));
   }
 
  private:
   struct alignas(64) Scratch {
-    /// The perfect extensions of the prefix, falling.
+    /// The perfect extensions of the prefix, and by item whether it is one of them.
     std::vector<Item> perfect;
+    std::vector<std::uint8_t> is_perfect;
     std::vector<Item> optional;
     /// By the size of the prefix.
     std::deque<Branches> branches;
     /// By item, its place among the edges at hand.
     std::vector<std::uint32_t> places;
+
+    void add_perfect(Item item) {
+      if (std::exchange(is_perfect[item], 1) == 0) perfect.push_back(item);
+    }
+    void keep_perfect(std::size_t size) {
+      for (; perfect.size() > size; perfect.pop_back()) is_perfect[perfect.back()] = 0;
+    }
   };
+
+  Scratch& scratch_of(const Emitter& emitter) {
+    Scratch& scratch = scratch_[emitter.worker()];
+    scratch.is_perfect.resize(graph_->item_count());
+    if (!lists_all()) scratch.places.resize(graph_->item_count());
+    scratch.keep_perfect(0);
+    return scratch;
+  }
 
   [[nodiscard]] bool lists_all() const { return options_->kind == Kind::kFrequent; }
 
   /// Lists the sets at and below `set`, the emitter's prefix, which is branch `at` of `parent`.
-  void visit(const Edge& set, const Branches* parent, std::size_t at, Emitter& emitter,
+  void visit(const Set& set, const Branches* parent, std::size_t at, Emitter& emitter,
              Scratch& scratch) {
     const std::size_t inherited = scratch.perfect.size();
-    const Count count = graph_->count(set);
-    const List edges = graph_->extensions(set);
-    for (auto edge = edges.rbegin(); edge != edges.rend(); ++edge) {
-      if (graph_->count(*edge) == count) scratch.perfect.push_back(edge->item);
+    const List edges = graph_->list(set.list);
+    bool has_branches = false;
+    for (const Edge& edge : edges) {
+      if (graph_->count(edges, edge) == set.count) {
+        scratch.add_perfect(graph_->item(edge));
+      } else {
+        has_branches = true;
+      }
     }
-    const bool has_branches = scratch.perfect.size() - inherited < edges.size();
     if (options_->kind != Kind::kMaximal ||
         (!has_branches && (parent == nullptr || parent->first_links[at] == 0))) {
-      emit(count, emitter, scratch);
+      emit(set.count, emitter, scratch);
     }
     if (has_branches && emitter.size() < options_->max_size) {
       if (lists_all()) {
-        visit_branches({edges, count}, emitter, scratch);
+        visit_branches({edges, set.count}, emitter, scratch);
       } else {
         if (scratch.branches.size() <= emitter.size()) scratch.branches.resize(emitter.size() + 1);
         Branches& branches = scratch.branches[emitter.size()];
         branches.edges = edges;
-        branches.count = count;
+        branches.count = set.count;
         link_supersets(branches, parent, at, scratch.places);
         visit_branches(branches, emitter, scratch);
       }
     }
-    scratch.perfect.resize(inherited);
+    scratch.keep_perfect(inherited);
   }
 
   void link_supersets(Branches& branches, const Branches* parent, std::size_t at,
                       std::vector<std::uint32_t>& places) const {
     const List edges = branches.edges;
-    const Item end = edges.back().item + 1;
-    if (places.size() < end) places.resize(end);
-    for (std::uint32_t place = 0; place < edges.size(); ++place) places[edges[place].item] = place;
+    for (std::uint32_t place = 0; place < edges.size(); ++place) {
+      places[graph_->item(edges[place])] = place;
+    }
     branches.first_links.assign(edges.size(), 0);
     branches.links.clear();
-    const auto link_extensions = [&](const Edge& superset) {
-      for (const Edge& edge : graph_->list(superset.list)) {
-        if (edge.item >= std::min(end, superset.item)) break;
-        const std::uint32_t place = places[edge.item];
-        if (place >= edges.size()) continue;
-        branches.links.push_back({&edge, branches.first_links[place]});
-        branches.first_links[place] = static_cast<std::uint32_t>(branches.links.size());
-      }
+    branches.perfect.clear();
+    const Item last = graph_->item(edges.back());
+    const auto is_edge = [&](Item item) {
+      return places[item] < edges.size() && graph_->item(edges[places[item]]) == item;
     };
-    for (auto link = parent == nullptr ? 0 : parent->first_links[at]; link != 0;
-         link = parent->links[link - 1].next) {
-      link_extensions(*parent->links[link - 1].edge);
+    const auto link = [&](Item item, const Set& set, std::size_t perfect_begin) {
+      std::uint32_t& first = branches.first_links[places[item]];
+      branches.links.push_back({set, static_cast<std::uint32_t>(perfect_begin),
+                                static_cast<std::uint32_t>(branches.perfect.size()), first});
+      first = static_cast<std::uint32_t>(branches.links.size());
+    };
+    // Items rise in each part of `perfect`, and only those below an edge's matter to it.
+    const auto link_extensions = [&](const Set& superset, ItemSpan perfect) {
+      const std::size_t begin = branches.perfect.size();
+      const auto link_perfect = [&](Item item) {
+        if (!is_edge(item)) return;
+        link(item, superset, begin);
+        branches.perfect.push_back(item);
+      };
+      const List list = graph_->list(superset.list);
+      auto next = perfect.begin();
+      for (const Edge& edge : list) {
+        const Item item = graph_->item(edge);
+        if (item > last) break;
+        for (; next != perfect.end() && *next <= item; ++next) {
+          if (*next < item) link_perfect(*next);
+        }
+        const Set set = graph_->set(list, edge);
+        if (set.count == superset.count) {
+          link_perfect(item);
+        } else if (is_edge(item)) {
+          link(item, set, begin);
+        }
+      }
+      for (; next != perfect.end(); ++next) link_perfect(*next);
+    };
+    for (auto next = parent == nullptr ? 0 : parent->first_links[at]; next != 0;) {
+      const Branches::Link& above = parent->links[next - 1];
+      link_extensions(above.set, ItemSpan(parent->perfect)
+                                     .subspan(above.perfect_begin,
+                                              above.perfect_end - above.perfect_begin));
+      next = above.next;
     }
     for (const Edge& sibling : edges) {
-      if (graph_->count(sibling) != branches.count) link_extensions(sibling);
+      if (sibling.list != 0) link_extensions(graph_->set(edges, sibling), {});
     }
   }
 
   void visit_branches(const Branches& branches, Emitter& emitter, Scratch& scratch) {
     for (std::size_t at = 0; at < branches.edges.size(); ++at) {
-      if (graph_->count(branches.edges[at]) == branches.count) {
-        scratch.perfect.pop_back();
-      } else if (emitter.should_fork(kNanosecondsPerEdge * (1 + emitter.size()))) {
+      if (emitter.should_fork(kNanosecondsPerEdge * (1 + emitter.size()))) {
         fork(branches, at, emitter, scratch);
         return;
-      } else {
-        visit_branch(branches, at, emitter, scratch);
       }
+      visit_branch(branches, at, emitter, scratch);
     }
   }
 
   void visit_branch(const Branches& branches, std::size_t at, Emitter& emitter, Scratch& scratch) {
-    const Edge& edge = branches.edges[at];
+    const Set set = graph_->set(branches.edges, branches.edges[at]);
+    const Item item = graph_->item(branches.edges[at]);
+    if (set.count == branches.count) return;
     if (!lists_all()) {
       for (auto link = branches.first_links[at]; link != 0; link = branches.links[link - 1].next) {
-        if (graph_->count(*branches.links[link - 1].edge) == graph_->count(edge)) return;
+        if (branches.links[link - 1].set.count == set.count) return;
       }
     }
-    if (!holds_wanted(edge.item + 1, emitter, scratch)) return;
-    emitter.push(edge.item);
-    visit(edge, &branches, at, emitter, scratch);
+    if (!holds_wanted(item + 1, emitter, scratch)) return;
+    emitter.push(item);
+    if (set.list == 0 && lists_all()) {
+      emit(set.count, emitter, scratch);
+    } else {
+      visit(set, &branches, at, emitter, scratch);
+    }
     emitter.truncate(emitter.size() - 1);
   }
 
@@ -144,11 +202,9 @@ class Lister {
     const std::vector<Item> prefix(emitter.prefix().begin(), emitter.prefix().end());
     auto task = [this, branches, prefix, perfect = scratch.perfect](std::size_t at,
                                                                     Emitter& other) {
-      const Edge& edge = branches.edges[at];
-      if (graph_->count(edge) == branches.count) return;
-      Scratch& own = scratch_[other.worker()];
-      own.perfect.assign(perfect.begin(),
-                         std::ranges::upper_bound(perfect, edge.item, std::greater{}));
+      if (graph_->count(branches.edges, branches.edges[at]) == branches.count) return;
+      Scratch& own = scratch_of(other);
+      for (const Item item : perfect) own.add_perfect(item);
       other.set_prefix(prefix);
       visit_branch(branches, at, other, own);
     };
@@ -195,7 +251,7 @@ void list_graph(const SupportGraph& graph, const SearchOptions& options, Sink& s
                 Context& context) {
   context.begin_phase("listing");
   Lister lister(graph, options, context.threads());
-  const std::size_t tasks = graph.count(graph.root()) >= options.min_count ? 1 : 0;
+  const std::size_t tasks = graph.root().count >= options.min_count ? 1 : 0;
   emit_in_order(
       tasks, [&](std::size_t /*task*/, Emitter& emitter) { lister.list_all(emitter); },
       {options.min_size, options.max_size}, sink, context);

@@ -61,6 +61,11 @@ class RuleFinder {
   Prefixes deep_;
 };
 
+inline bool has_fewer_bits(RuleMask left, RuleMask right) {
+  for (; left != 0 && right != 0; left &= left - 1) right &= right - 1;
+  return right != 0;
+}
+
 /// Calls `visit(removed, adds)` for each term of the identity that an empty cell gives: the support
 /// of any superset is the sum, over the non-empty subsets of the rule, of its support with these
 /// items removed, added for an odd number of them and subtracted for an even number.

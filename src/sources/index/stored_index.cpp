@@ -101,9 +101,9 @@ SearchStats StoredIndex::search(const SearchOptions& options, Sink& sink, Contex
   }
   Stopwatch clock;
   SearchStats stats;
-  const SupportGraph graph = derive_graph(*sets_, graph_options, context);
+  const auto graph = derive_graph(*sets_, graph_options, context);
   stats.phases.push_back({"derive", clock.lap()});
-  list_graph(graph, options, sink, context);
+  list_graph(*graph, options, sink, context);
   stats.phases.push_back({"list", clock.lap()});
   return stats;
 }

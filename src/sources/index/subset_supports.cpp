@@ -18,11 +18,6 @@ std::uint32_t spread(RuleMask rule, std::uint32_t subset) {
   return spread_out;
 }
 
-bool has_fewer_bits(std::uint32_t left, std::uint32_t right) {
-  for (; left != 0 && right != 0; left &= left - 1) right &= right - 1;
-  return right != 0;
-}
-
 }  // namespace
 
 std::span<const Interval> SubsetSupports::of(ItemSpan items) {

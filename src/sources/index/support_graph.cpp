@@ -1,49 +1,78 @@
 #include "sources/index/support_graph.hpp"
 
+#include <algorithm>
 #include <bit>
-#include <limits>
-#include <memory>
+#include <tuple>
 
 #include "tallyset/error.hpp"
 
 namespace tallyset {
 
-SupportGraph::SupportGraph(Count basket_count, Context& context)
+SupportGraph::SupportGraph(const StoredSets& sets, Count min_count, Context& context)
     : context_(&context),
-      note_bits_(std::countl_zero(basket_count | 1U)),
-      root_{std::numeric_limits<Item>::max(), 0, basket_count << note_bits_} {
-  add_block(1);
-  std::fill_n(head(0), 2, 0);
-  next_unit_ = 1;
+      root_{sets.basket_count()},
+      item_count_(sets.head().dictionary.frequent_size(min_count)),
+      chunks_(std::size_t{1} << (32 - kChunkBits)) {
+  chunks_[0] = &empty_list_;
+  if (item_count_ == 0) return;
+  const unsigned count_bits = std::bit_width(sets.item_counts()[0]);
+  if (count_bits + std::bit_width(item_count_) > 32) return;
+  count_bits_ = count_bits;
+  count_mask_ = static_cast<std::uint32_t>(low_bits(count_bits));
 }
 
-SupportGraph::ListId SupportGraph::add_list(List list, std::uint32_t note) {
-  if (list.empty()) return 0;
-  const std::size_t units = 1 + 2 * list.size();
-  if (next_unit_ + units > chunks_.size() << kChunkBits) add_block(units);
+SupportGraph::ListId SupportGraph::Writer::add_list(std::span<const Extension> extensions,
+                                                    std::uint32_t note,
+                                                    std::span<const std::uint32_t> edge_notes) {
+  const std::size_t size = extensions.size();
+  if (size == 0) return 0;
+  const std::size_t units = 1 + size * graph_->width() + (edge_notes.size() + 1) / 2;
+  if (next_unit_ + units > end_unit_) std::tie(next_unit_, end_unit_) = graph_->add_block(units);
   const auto id = static_cast<ListId>(next_unit_);
   next_unit_ += units;
-  head(id)[0] = static_cast<std::uint32_t>(list.size());
-  head(id)[1] = note;
-  std::uninitialized_copy(list.begin(), list.end(), edges(id));
+
+  Edge* out = graph_->unit(id);
+  *out++ = {static_cast<std::uint32_t>(size), note};
+  const unsigned count_bits = graph_->count_bits_;
+  const std::uint32_t count_mask = graph_->count_mask_;
+  for (const auto& [item, count] : extensions) {
+    *out++ = {item << count_bits | (static_cast<std::uint32_t>(count) & count_mask), 0};
+  }
+  if (count_bits == 0) {
+    for (const Extension& extension : extensions) *out++ = std::bit_cast<Edge>(extension.count);
+  }
+  if (!edge_notes.empty()) std::memcpy(out, edge_notes.data(), edge_notes.size_bytes());
   return id;
 }
 
-void SupportGraph::add_block(std::size_t units) {
-  constexpr std::size_t kChunkWords = std::size_t{2} << kChunkBits;
-  // Blocks grow with the graph, so that few system calls are made.
-  const std::size_t chunks =
-      std::max((units >> kChunkBits) + 1, std::min<std::size_t>(chunks_.size() / 4, 16));
-  if ((chunks_.size() + chunks) << kChunkBits > std::numeric_limits<ListId>::max()) {
+std::pair<std::size_t, std::size_t> SupportGraph::add_block(std::size_t units) {
+  // With its slack, a block fills whole huge pages.
+  constexpr std::size_t kSlack = kBufferSlack / sizeof(Edge);
+  const std::size_t chunks = ((units + kSlack) >> kChunkBits) + 1;
+  const std::size_t size = (chunks << kChunkBits) - kSlack;
+  context_->require_memory(size * sizeof(Edge), "deriving the frequent sets from the index");
+  Buffer<Edge> block(size);
+
+  const std::scoped_lock lock(blocks_mutex_);
+  if (chunk_count_ + chunks > chunks_.size()) {
     throw LimitError("the frequent sets take over 32 GiB to derive; raise the threshold");
   }
-  context_->require_memory(chunks * kChunkWords * sizeof(std::uint32_t),
-                           "deriving the frequent sets from the index");
-  next_unit_ = chunks_.size() << kChunkBits;
-  Buffer<std::uint32_t>& block = blocks_.emplace_back(chunks * kChunkWords);
+  const std::size_t first = chunk_count_ << kChunkBits;
   for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
-    chunks_.push_back(block.data() + chunk * kChunkWords);
+    chunks_[chunk_count_++] = block.data() + (chunk << kChunkBits);
   }
+  blocks_.push_back(std::move(block));
+  return {first, first + size};
+}
+
+std::unique_ptr<const SupportGraph> derive_graph(const StoredSets& sets,
+                                                 const GraphOptions& options, Context& context) {
+  context.begin_phase("deriving the frequent sets");
+  auto graph = std::make_unique<SupportGraph>(sets, options.min_count, context);
+  if (options.max_size > 0) {
+    (sets.is_closed() ? graph_from_closed : graph_from_rules)(sets, options, *graph, context);
+  }
+  return graph;
 }
 
 }  // namespace tallyset
