@@ -31,9 +31,6 @@ class PrefixTree {
     return node;
   }
 
-  /// Frees what only `child` needs.
-  void stop_growing() { children_.clear(); }
-
  private:
   struct Link {
     Node parent;

@@ -2,11 +2,8 @@
 
 #include <algorithm>
 
-#include "base/runs.hpp"
-#include "base/tuning.hpp"
 #include "baskets/items.hpp"
 #include "sources/index/kept_items.hpp"
-#include "sources/index/rule_finder.hpp"
 #include "sources/index/stored_index.hpp"
 #include "sources/index/trie_collector.hpp"
 #include "tallyset/error.hpp"
@@ -63,52 +60,6 @@ std::optional<SizeClasses> select_lists(const SizeClasses* all, ItemSpan items) 
   return sizes;
 }
 
-/// Follows the nodes of one level in order, and keeps their items.
-class PathCursor {
- public:
-  PathCursor(const SetTrie& trie, SetTrie::Node start) : trie_(&trie) {
-    trie.path(start, items_);
-    for (std::size_t size = 0; size <= items_.size(); ++size) {
-      nodes_.push_back(*trie.find(ItemSpan(items_).first(size)));
-    }
-  }
-
-  ItemSpan move_to(std::uint32_t index) {
-    nodes_.back().index = index;
-    for (std::size_t size = items_.size(); size > 0; --size) {
-      items_[size - 1] = trie_->item(nodes_[size]);
-      SetTrie::Node& parent = nodes_[size - 1];
-      if (nodes_[size].index < trie_->children(parent).end) break;
-      while (nodes_[size].index >= trie_->children(parent).end) ++parent.index;
-    }
-    return items_;
-  }
-
- private:
-  const SetTrie* trie_;
-  std::vector<Item> items_;
-  std::vector<SetTrie::Node> nodes_;
-};
-
-/// Replaces kHintRuleWanted by the rule, which a first encoding of the sets lets us look up.
-void add_rules(const IndexHead& head, std::vector<PlainLevel>& levels, Context& context) {
-  const std::string draft = encode_index(head, levels);
-  const SetTrie trie = decode_index(check_file(draft, "the new index"), context).trie;
-  for (std::uint32_t size = 1; size < levels.size(); ++size) {
-    const std::span hints(levels[size].hints);
-    for_each_run(hints.size(), tuning::kSetsPerRuleTask, context,
-                 [&](Run run, unsigned /*worker*/) {
-                   const auto begin = static_cast<std::uint32_t>(run.first);
-                   RuleFinder finder(trie, head.info.depth, context.isa());
-                   PathCursor cursor(trie, {size, begin});
-                   for (std::uint32_t index = begin; index < run.end; ++index) {
-                     if (hints[index] == kHintRuleWanted)
-                       hints[index] = finder.rule(cursor.move_to(index)) << 1U;
-                   }
-                 });
-  }
-}
-
 }  // namespace
 
 void check_index_options(const MineOptions& options) {
@@ -154,34 +105,33 @@ std::shared_ptr<const Index> build_index_of_at_most(const Source& source,
     info.max_size = source.stored_max_size();
   }
 
-  // The frequent border adds to the non-derivable sets just those that kHintMark points to.
   const bool has_rules = info.kind == Kind::kNdi || info.kind == Kind::kFree;
-  SearchOptions search{.kind = has_rules ? Kind::kFree : info.kind,
-                       .min_count = info.min_count,
-                       .depth = info.depth,
-                       .border = info.kind == Kind::kNdi ? Border::kFrequent : info.border,
-                       .max_size = info.max_size,
-                       .without = find_items(source.dictionary(), options.without),
-                       .bounds = has_rules};
+  const SearchOptions search{.kind = info.kind,
+                             .min_count = info.min_count,
+                             .depth = info.depth,
+                             .border = info.border,
+                             .max_size = info.max_size,
+                             .without = find_items(source.dictionary(), options.without),
+                             .rules = has_rules};
   const Buffer<Item> numbers = take_items(source, search.without, head);
-
-  std::vector<PlainLevel> levels;
+  const TrieStart start{head.basket_count, head.dictionary.counts(), numbers, most_sets};
+  const std::unique_ptr<TrieCollector> collector =
+      has_rules ? make_level_collector(start, info.min_count, context)
+                : make_set_sorter(start, info.kind == Kind::kClosed, context);
   try {
-    TrieCollector collector(head, numbers, most_sets, context);
-    source.search(search, collector, context);
-    context.begin_phase("writing the index");
-    info.sets_by_size = collector.sets_by_size();
-    levels = collector.take_levels();
+    source.search(search, *collector, context);
   } catch (const TrieCollector::TooManySets&) {
     return nullptr;
   }
+  context.begin_phase("writing the index");
+  info.sets_by_size = collector->sets_by_size();
+  const std::vector<PlainLevel> levels = collector->take_levels();
   // After the search, a cluster knows which items to tally.
   std::vector<Item> frequent = items_except(source.dictionary(), search.without);
   frequent.resize(head.dictionary.frequent_size(info.min_count));
   head.sizes = select_lists(source.size_classes(context), frequent);
   info.fingerprint = source.fingerprint(context);
-  if (has_rules) add_rules(head, levels, context);
-  return index_from_bytes(encode_index(head, levels), context, "the new index");
+  return open_new_index(encode_index(head, levels, context), context);
 }
 
 }  // namespace tallyset

@@ -12,4 +12,7 @@ std::shared_ptr<const Index> build_index_of_at_most(const Source& source,
                                                     const MineOptions& options,
                                                     std::size_t most_sets, Context& context);
 
+/// Opens what encode_index has just returned.
+std::shared_ptr<const Index> open_new_index(Buffer<char> bytes, Context& context);
+
 }  // namespace tallyset

@@ -2,19 +2,20 @@
 #include <utility>
 
 #include "sources/index/file_format.hpp"
+#include "sources/index/node_runs.hpp"
 #include "sources/index/sections.hpp"
 
 namespace tallyset {
 namespace {
 
 constexpr std::size_t kLevelEntryBytes = 19;
-constexpr std::size_t kNodesPerCheckpoint = std::size_t{1} << 18U;
 
 class Decoder {
  public:
   Decoder(const CheckedFile& file, Context& context)
       : in_(file.sections),
         item_bytes_(file.header.item_bytes),
+        origin_(file.origin),
         context_(&context),
         index_{{file.header.info, file.header.basket_count}} {}
 
@@ -33,7 +34,7 @@ class Decoder {
       head.sizes = read_size_classes(in_, *context_);
     }
     read_trie(std::move(levels));
-    check_trie();
+    if (origin_ == Origin::kOutside) check_trie();
 
     for (Item item = 0; item < entries.size(); ++item) {
       entries[item].count = index_.trie.count({1, item});
@@ -96,18 +97,23 @@ class Decoder {
     const SetTrie& trie = index_.trie;
     in_.expect(trie.count(SetTrie::root()) == index_.head.basket_count && trie.hint({}) == 0,
                "its root is not the empty set");
+    std::vector<NodeRun> runs;
     for (std::uint32_t size = 0; size <= trie.height(); ++size) {
-      std::uint32_t next = 0;
-      for (std::uint32_t index = 0; index < trie.level_size(size); ++index) {
-        if ((index + 1) % kNodesPerCheckpoint == 0) context_->checkpoint();
-        const auto [begin, end] = trie.children({size, index});
-        in_.expect(begin == next && begin <= end && end <= trie.level_size(size + 1),
-                   "its sets do not form a tree");
-        if (begin < end) check_children({size, index}, begin, end);
-        next = end;
-      }
-      in_.expect(next == trie.level_size(size + 1), "a set has no parent");
+      const std::uint32_t nodes = trie.level_size(size);
+      in_.expect(nodes == 0 || trie.children({size, 0}).begin == 0, "its sets do not form a tree");
+      in_.expect(
+          (nodes == 0 ? 0 : trie.children({size, nodes - 1}).end) == trie.level_size(size + 1),
+          "a set has no parent");
+      add_node_runs(size, nodes, runs);
     }
+    share_runs(runs, *context_, [&](std::size_t at, unsigned /*worker*/) {
+      const auto size = static_cast<std::uint32_t>(runs[at].level);
+      for (auto index = static_cast<std::uint32_t>(runs[at].first); index < runs[at].end; ++index) {
+        const auto [begin, end] = trie.children({size, index});
+        in_.expect(begin <= end && end <= trie.level_size(size + 1), "its sets do not form a tree");
+        if (begin < end) check_children({size, index}, begin, end);
+      }
+    });
   }
 
   void check_children(SetTrie::Node parent, std::uint32_t begin, std::uint32_t end) const {
@@ -129,6 +135,7 @@ class Decoder {
 
   ByteReader in_;
   unsigned item_bytes_;
+  Origin origin_;
   Context* context_;
   DecodedIndex index_;
 };

@@ -2,74 +2,116 @@
 #include <bit>
 #include <cstring>
 
+#include "base/buffers.hpp"
 #include "sources/index/file_format.hpp"
+#include "sources/index/node_runs.hpp"
 #include "sources/index/sections.hpp"
 
 namespace tallyset {
 namespace {
 
-template <typename Values>
-unsigned bits_for(const Values& values) {
-  std::uint64_t all = 0;
-  for (const auto value : values) all |= value;
-  return std::bit_width(all);
+/// The bits that are set in any node, for each field that the next level does not settle.
+struct UsedBits {
+  std::uint64_t items = 0;
+  std::uint64_t counts = 0;
+  std::uint64_t hints = 0;
+};
+
+std::uint64_t bits_in(const NodeField& field, const NodeRun& run) {
+  return field.visit([&]<typename Number>(const Number* numbers) -> std::uint64_t {
+    Number all = 0;
+    for (std::size_t at = run.first; at < run.end; ++at) all |= numbers[at];
+    return all;
+  });
 }
 
-TrieLevel layout_of(const PlainLevel& level) {
-  TrieLevel layout;
-  layout.size = static_cast<std::uint32_t>(level.counts.size());
-  layout.set_widths(bits_for(level.first_children), bits_for(level.counts), bits_for(level.hints));
-  return layout;
-}
-
-void put_items(std::string& out, const PlainLevel& level, unsigned item_bytes) {
-  const std::size_t start = out.size();
-  const std::size_t bytes = level.items.size() * item_bytes;
-  out.resize(start + bytes + sizeof(Item));
-  for (std::size_t index = 0; index < level.items.size(); ++index) {
-    std::memcpy(&out[start + index * item_bytes], &level.items[index], sizeof(Item));
+std::vector<UsedBits> used_bits(std::span<const PlainLevel> levels, std::span<const NodeRun> runs,
+                                Context& context) {
+  std::vector<UsedBits> of_runs(runs.size());
+  share_runs(runs, context, [&](std::size_t at, unsigned /*worker*/) {
+    const NodeRun& run = runs[at];
+    const PlainLevel& level = levels[run.level];
+    of_runs[at] = {run.level < 2 ? 0 : bits_in(level.items, run), bits_in(level.counts, run),
+                   bits_in(level.hints, run)};
+  });
+  std::vector<UsedBits> used(levels.size());
+  for (std::size_t at = 0; at < runs.size(); ++at) {
+    used[runs[at].level].items |= of_runs[at].items;
+    used[runs[at].level].counts |= of_runs[at].counts;
+    used[runs[at].level].hints |= of_runs[at].hints;
   }
-  out.resize(start + bytes);
+  return used;
 }
 
-void put_records(std::string& out, const PlainLevel& level, const TrieLevel& layout) {
-  const std::size_t start = out.size();
-  out.resize(start + layout.record_bytes() + sizeof(std::uint64_t));
-  char* next = &out[start];
-  std::uint64_t pending = 0;
-  unsigned pending_bits = 0;
-  const auto add = [&](std::uint64_t value, unsigned bits) {
-    pending |= value << pending_bits;
-    pending_bits += bits;
-    std::memcpy(next, &pending, sizeof pending);
-    next += pending_bits / 8;
-    pending >>= pending_bits / 8 * 8;
-    pending_bits %= 8;
-  };
-  for (std::size_t index = 0; index < layout.size; ++index) {
-    add(level.first_children[index], layout.count.offset);
-    add(level.counts[index], layout.hint.offset - layout.count.offset);
-    add(level.hints[index], layout.record_bits - layout.hint.offset);
+/// Appends fields to a buffer that has 8 bytes to spare.
+class BitWriter {
+ public:
+  explicit BitWriter(char* out) : next_(out) {}
+
+  void add(std::uint64_t value, unsigned bits) {
+    pending_ |= value << pending_bits_;
+    pending_bits_ += bits;
+    std::memcpy(next_, &pending_, sizeof pending_);
+    next_ += pending_bits_ / 8;
+    pending_ >>= pending_bits_ / 8 * 8;
+    pending_bits_ %= 8;
   }
-  add(level.first_children.back(), layout.count.offset);
-  out.resize(start + layout.record_bytes());
+
+ private:
+  char* next_;
+  std::uint64_t pending_ = 0;
+  unsigned pending_bits_ = 0;
+};
+
+/// Writes the records of a run, and the extra one if the run ends the level, to `scratch`.
+void pack_records(const PlainLevel& level, const TrieLevel& layout, const NodeRun& run,
+                  char* scratch) {
+  const unsigned count_at = layout.count.offset;
+  const unsigned hint_at = layout.hint.offset;
+  const unsigned bits = layout.record_bits;
+  const std::uint32_t* const first_children = level.first_children.data();
+  level.counts.visit([=](const auto* counts) {
+    level.hints.visit([=](const auto* hints) {
+      BitWriter out(scratch);
+      for (std::size_t at = run.first; at < run.end; ++at) {
+        if (bits <= kMaxFieldBits) {
+          out.add(first_children[at] | std::uint64_t{counts[at]} << count_at |
+                      std::uint64_t{hints[at]} << hint_at,
+                  bits);
+        } else {
+          out.add(first_children[at], count_at);
+          out.add(counts[at], hint_at - count_at);
+          out.add(hints[at], bits - hint_at);
+        }
+      }
+      if (run.end < level.size) return;
+      out.add(first_children[run.end], count_at);
+      out.add(0, hint_at - count_at);
+      out.add(0, bits - hint_at);
+      out.add(0, 0);
+    });
+  });
 }
 
-}  // namespace
+void put_items(const NodeField& items, const NodeRun& run, unsigned width, char* out) {
+  out += run.first * width;
+  if (width == items.width()) {
+    std::memcpy(out, items.bytes(run.first), (run.end - run.first) * width);
+    return;
+  }
+  for (std::size_t at = run.first; at < run.end; ++at, out += width) {
+    std::memcpy(out, items.bytes(at), width);
+  }
+}
 
-std::string encode_index(const IndexHead& head, const std::vector<PlainLevel>& levels) {
+/// All that comes before the levels.
+std::string encode_head(const IndexHead& head, std::span<const TrieLevel> layouts,
+                        unsigned item_bytes) {
   const IndexInfo& info = head.info;
-  unsigned item_bits = 8;
-  for (std::size_t size = 2; size < levels.size(); ++size) {
-    item_bits = std::max(item_bits, std::bit_ceil(bits_for(levels[size].items)));
-  }
-
-  std::string out = begin_file({info, head.basket_count, item_bits / 8});
-  put_fixed(out, levels.size(), 8);
-
-  std::vector<TrieLevel> layouts;
-  for (std::size_t size = 0; size < levels.size(); ++size) {
-    const TrieLevel& layout = layouts.emplace_back(layout_of(levels[size]));
+  std::string out = begin_file({info, head.basket_count, item_bytes});
+  put_fixed(out, layouts.size(), 8);
+  for (std::size_t size = 0; size < layouts.size(); ++size) {
+    const TrieLevel& layout = layouts[size];
     put_fixed(out, layout.size, 8);
     put_fixed(out, size < info.sets_by_size.size() ? info.sets_by_size[size] : 0, 8);
     for (const auto& field : {layout.first_child, layout.count, layout.hint}) {
@@ -82,12 +124,55 @@ std::string encode_index(const IndexHead& head, const std::vector<PlainLevel>& l
   for (const std::string& key : info.without) put_text(out, key);
   put_facts(out, head.dictionary, NameCounts::kLeaveOut);
   put_size_classes(out, head.sizes);
-  for (std::size_t size = 0; size < levels.size(); ++size) {
-    if (size >= 2) put_items(out, levels[size], item_bits / 8);
-    put_records(out, levels[size], layouts[size]);
-  }
-  seal_file(out);
   return out;
+}
+
+}  // namespace
+
+Buffer<char> encode_index(const IndexHead& head, std::span<const PlainLevel> levels,
+                          Context& context) {
+  std::vector<NodeRun> runs;
+  for (std::size_t size = 0; size < levels.size(); ++size)
+    add_node_runs(size, levels[size].size, runs);
+  const std::vector<UsedBits> used = used_bits(levels, runs, context);
+  std::vector<TrieLevel> layouts(levels.size());
+  unsigned item_bytes = 1;
+  for (std::size_t size = 0; size < levels.size(); ++size) {
+    layouts[size].size = static_cast<std::uint32_t>(levels[size].size);
+    layouts[size].set_widths(std::bit_width(levels[size].first_children.back()),
+                             std::bit_width(used[size].counts), std::bit_width(used[size].hints));
+    item_bytes = std::max(item_bytes, NodeField::width_for(used[size].items));
+  }
+
+  const std::string start = encode_head(head, layouts, item_bytes);
+  // Where each level's records start. Its items come just before them.
+  std::vector<std::size_t> offsets;
+  std::size_t end = start.size();
+  for (std::size_t size = 0; size < levels.size(); ++size) {
+    offsets.push_back(end + (size < 2 ? 0 : levels[size].size * item_bytes));
+    end = offsets.back() + layouts[size].record_bytes();
+  }
+  context.require_memory(end, "the index");
+  Buffer<char> file(end + kChecksumBytes);
+  touch_pages(file, context);
+  std::ranges::copy(start, file.begin());
+
+  std::vector<Buffer<char>> scratch(context.threads());
+  share_runs(runs, context, [&](std::size_t at, unsigned worker) {
+    const NodeRun& run = runs[at];
+    const PlainLevel& level = levels[run.level];
+    const TrieLevel& layout = layouts[run.level];
+    char* const records = &file[offsets[run.level]];
+    if (run.level >= 2) put_items(level.items, run, item_bytes, records - level.size * item_bytes);
+    const std::size_t first = run.first * layout.record_bits / 8;
+    const std::size_t last =
+        run.end < level.size ? run.end * layout.record_bits / 8 : layout.record_bytes();
+    grow(scratch[worker], last - first + sizeof(std::uint64_t));
+    pack_records(level, layout, run, scratch[worker].data());
+    std::copy_n(scratch[worker].data(), last - first, records + first);
+  });
+  seal_in_place(file);
+  return file;
 }
 
 }  // namespace tallyset

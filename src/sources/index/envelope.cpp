@@ -14,7 +14,6 @@ namespace {
 
 constexpr std::string_view kMagic{"\x89TALLY\r\n", 8};
 constexpr std::size_t kKindOffset = 12;
-constexpr std::size_t kChecksumBytes = 8;
 
 /// The position of each is its code in a file. The next kind code is that of a basket store.
 constexpr std::array kKindCodes{Kind::kNdi, Kind::kFree, Kind::kClosed, Kind::kFrequent};
@@ -77,15 +76,21 @@ std::string begin_file(const FileHeader& header) {
 }
 
 void seal_file(std::string& bytes) {
-  const std::uint64_t size = bytes.size() + kChecksumBytes;
-  std::memcpy(&bytes[kFileSizeOffset], &size, sizeof size);
-  put_fixed(bytes, checksum_of(bytes), kChecksumBytes);
+  bytes.resize(bytes.size() + kChecksumBytes);
+  seal_in_place(bytes);
 }
 
-CheckedFile check_file(std::string_view bytes, std::string_view name) {
+void seal_in_place(std::span<char> file) {
+  const std::uint64_t size = file.size();
+  std::memcpy(&file[kFileSizeOffset], &size, sizeof size);
+  const std::uint64_t checksum = checksum_of({file.data(), size - kChecksumBytes});
+  std::memcpy(&file[size - kChecksumBytes], &checksum, sizeof checksum);
+}
+
+CheckedFile check_file(std::string_view bytes, std::string_view name, Origin origin) {
   FileHeader header;
   IndexInfo& info = header.info;
-  info.format_version = check_envelope(bytes, name);
+  info.format_version = origin == Origin::kOutside ? check_envelope(bytes, name) : kIndexVersion;
   info.bytes = bytes;
   ByteReader in(bytes.substr(0, bytes.size() - kChecksumBytes), name, info.format_version);
   in.take(kKindOffset);
@@ -103,7 +108,7 @@ CheckedFile check_file(std::string_view bytes, std::string_view name) {
     in.expect(border == 0 && header.item_bytes == 0 && info.min_count == 0 &&
                   info.depth == kUnlimited && info.max_size == kUnlimited,
               "its options are not those of a basket store");
-    return {header, in};
+    return {header, in, origin};
   }
   in.expect(kind < kKindCodes.size() && border < kBorderCodes.size(), "its kind is unknown");
   info.kind = kKindCodes[kind];
@@ -113,7 +118,7 @@ CheckedFile check_file(std::string_view bytes, std::string_view name) {
             "its options are not those of a lossless representation");
   in.expect(header.item_bytes == 1 || header.item_bytes == 2 || header.item_bytes == 4,
             "its item width is unknown");
-  return {header, in};
+  return {header, in, origin};
 }
 
 bool is_lossless(Kind kind, std::size_t depth, Border border) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,7 @@ namespace tallyset {
 
 inline constexpr std::uint32_t kIndexVersion = 2;
 inline constexpr std::size_t kFileSizeOffset = 16;
+inline constexpr std::size_t kChecksumBytes = 8;
 
 struct FileHeader {
   /// Without the facts about its sets, and without the removed items.
@@ -27,16 +29,23 @@ struct FileHeader {
 std::string begin_file(const FileHeader& header);
 /// Fills in the file's size and appends its checksum.
 void seal_file(std::string& bytes);
+/// The same for a file that ends with room for its checksum.
+void seal_in_place(std::span<char> file);
+
+/// Bytes that this process has just encoded need no second reading to show that they are sound.
+enum class Origin { kOutside, kJustEncoded };
 
 struct CheckedFile {
   FileHeader header;
   /// What lies between the header and the checksum.
   ByteReader sections;
+  Origin origin = Origin::kOutside;
 };
 
 /// Checks the version, the size, the checksum and the header. `name` stands for the bytes in a
 /// DataError. The result views both.
-CheckedFile check_file(std::string_view bytes, std::string_view name);
+CheckedFile check_file(std::string_view bytes, std::string_view name,
+                       Origin origin = Origin::kOutside);
 
 /// Whether `head`, which looks_like_index accepts, starts a basket store.
 bool looks_like_store(std::string_view head);

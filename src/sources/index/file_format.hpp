@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "sources/index/envelope.hpp"
+#include "sources/index/plain_trie.hpp"
 #include "sources/index/trie.hpp"
 #include "tallyset/index.hpp"
 #include "tallyset/sink.hpp"
@@ -31,17 +33,10 @@ struct IndexHead {
   std::optional<SizeClasses> sizes;
 };
 
-/// A level of the trie before packing. `first_children` has one more number than the others.
-struct PlainLevel {
-  Buffer<Item> items;
-  Buffer<std::uint32_t> first_children;
-  Buffer<Count> counts;
-  Buffer<std::uint64_t> hints;
-};
-
 /// `levels` start with the root's and hold at least one more. `head.info.sets_by_size` may be
 /// shorter.
-std::string encode_index(const IndexHead& head, const std::vector<PlainLevel>& levels);
+Buffer<char> encode_index(const IndexHead& head, std::span<const PlainLevel> levels,
+                          Context& context);
 
 struct DecodedIndex {
   IndexHead head;

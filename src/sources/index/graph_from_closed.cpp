@@ -4,72 +4,126 @@
 #include <algorithm>
 #include <deque>
 #include <memory>
+#include <numeric>
 #include <utility>
 
-#include "sets/prefix_tree.hpp"
+#include "sets/emitter.hpp"
+#include "sources/index/node_runs.hpp"
 #include "sources/index/support_graph.hpp"
+#include "sources/index/trie_collector.hpp"
 
 namespace tallyset {
 namespace {
 
 constexpr std::size_t kWorkPerCheckpoint = std::size_t{1} << 16U;
 
+using Node = std::uint32_t;
+constexpr Node kRoot = 0;
+
 /// The items from a node of the tree up to its root, which fall, and a count.
 struct Row {
   Count count;
-  PrefixTree::Node node;
+  Node node;
   Item item = 0;
 };
 
-/// Puts the closed sets into `tree` with their commonest items first, so that equal tails are one
-/// node. Returns them by falling count.
-std::vector<Row> read_rows(const StoredSets& sets, const GraphOptions& options, PrefixTree& tree,
-                           Context& context) {
-  const SetTrie& trie = sets.trie();
-  std::vector<bool> dropped(sets.head().dictionary.size());
-  for (const Item item : options.without) dropped[item] = true;
-  std::vector<Row> rows;
-  std::vector<Item> items;
-  std::vector<SetTrie::Children> path{trie.children(SetTrie::root())};
+void emit_closed_sets(const SetTrie& trie, Item first, Count min_count, Emitter& emitter) {
+  std::vector<SetTrie::Children> path{{first, first + 1}};
   while (!path.empty()) {
     if (path.back().begin == path.back().end) {
       path.pop_back();
       continue;
     }
     const SetTrie::Node node{static_cast<std::uint32_t>(path.size()), path.back().begin++};
-    if (trie.count(node) < options.min_count) continue;
-    items.resize(node.size);
-    items.back() = trie.item(node);
+    if (trie.count(node) < min_count) continue;
+    emitter.truncate(node.size - 1);
+    emitter.push(trie.item(node));
     path.push_back(trie.children(node));
-    if (trie.hint(node) != kHintMark) continue;
-    PrefixTree::Node end = PrefixTree::kRoot;
-    for (auto item = items.rbegin(); item != items.rend(); ++item) {
-      if (!dropped[*item]) end = tree.child(end, *item);
-    }
-    rows.push_back({trie.count(node), end});
-    if (rows.size() % 1024 == 0) context.checkpoint();
+    if (trie.hint(node) == kHintMark) emitter.emit(trie.count(node));
   }
-  tree.stop_growing();
-  std::ranges::sort(rows, std::greater{}, &Row::count);
-  return rows;
 }
+
+/// The closed sets with their commonest items first, so that equal tails are one node.
+class ClosedTree {
+ public:
+  ClosedTree(const StoredSets& sets, Count min_count, Context& context) {
+    const std::size_t items = sets.head().dictionary.frequent_size(min_count);
+    const std::vector<Count> counts(sets.item_counts().rend() - items, sets.item_counts().rend());
+    std::vector<Item> numbers(items);
+    std::iota(numbers.rbegin(), numbers.rend(), 0);
+    const auto sorter = make_set_sorter({sets.basket_count(), counts, numbers}, true, context);
+    const auto emit = [&](std::size_t item, Emitter& emitter) {
+      emit_closed_sets(sets.trie(), static_cast<Item>(item), min_count, emitter);
+    };
+    emit_in_order(items, emit, {}, *sorter, context);
+    link(sorter->take_levels(), numbers, context);
+
+    starts_.assign(items + 1, 0);
+    for (Node node = 1; node < size(); ++node) ++starts_[item(node)];
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    by_item_.resize(size());
+    for (Node node = 1; node < size(); ++node) by_item_[--starts_[item(node)]] = node;
+  }
+
+  [[nodiscard]] std::size_t size() const { return links_.size(); }
+  [[nodiscard]] Node parent(Node node) const { return links_[node].parent; }
+  [[nodiscard]] Item item(Node node) const { return links_[node].item; }
+
+  /// What the closed sets that hold `item` have below it, by falling count.
+  [[nodiscard]] std::vector<Row> rows_of(Item item) const {
+    std::vector<Row> rows;
+    rows.reserve(starts_[item + 1] - starts_[item]);
+    for (Node at = starts_[item]; at < starts_[item + 1]; ++at) {
+      rows.push_back({counts_[by_item_[at]], parent(by_item_[at])});
+    }
+    std::ranges::sort(rows, std::greater{}, &Row::count);
+    return rows;
+  }
+
+ private:
+  struct Link {
+    Node parent;
+    Item item;
+  };
+
+  /// `numbers` is its own inverse.
+  void link(std::span<const PlainLevel> levels, ItemSpan numbers, Context& context) {
+    std::vector<std::size_t> firsts{0};
+    std::vector<NodeRun> runs;
+    for (std::size_t level = 0; level < levels.size(); ++level) {
+      firsts.push_back(firsts.back() + levels[level].size);
+      if (level + 1 < levels.size()) add_node_runs(level, levels[level].size, runs);
+    }
+    context.require_memory(firsts.back() * (sizeof(Link) + sizeof(Count) + sizeof(Node)),
+                           "searching the closed sets");
+    links_.resize(firsts.back());
+    counts_.resize(firsts.back());
+    share_runs(runs, context, [&](std::size_t at, unsigned /*worker*/) {
+      const auto [level, first, end] = runs[at];
+      const std::span<const std::uint32_t> children = levels[level].first_children;
+      for (std::size_t node = first; node < end; ++node) {
+        for (std::size_t child = children[node]; child < children[node + 1]; ++child) {
+          links_[firsts[level + 1] + child] = {static_cast<Node>(firsts[level] + node),
+                                               numbers[levels[level + 1].items[child]]};
+          counts_[firsts[level + 1] + child] = levels[level + 1].counts[child];
+        }
+      }
+    });
+  }
+
+  Buffer<Link> links_;
+  /// The highest count of a closed set at or below each node.
+  Buffer<Count> counts_;
+  Buffer<Node> by_item_;
+  std::vector<Node> starts_;
+};
 
 /// What one thread needs to make lists.
 class Grower {
  public:
-  /// The rows of each edge of a list that needs a list itself.
-  struct Branch {
-    std::size_t at;
-    std::span<const Row> rows;
-  };
-  struct Grouping {
-    SupportGraph::ListId list = 0;
-    std::vector<Row> rows;
-    std::vector<Branch> branches;
-    std::vector<Item> perfect;
-  };
-
-  Grower(const PrefixTree& tree, std::size_t max_size, SupportGraph& graph, Context& context)
+  /// `left_out` are in no list below those of the items.
+  Grower(const ClosedTree& tree, ItemSpan left_out, std::size_t max_size, SupportGraph& graph,
+         Context& context)
       : tree_(&tree),
         max_size_(max_size),
         graph_(&graph),
@@ -78,11 +132,36 @@ class Grower {
         ends_(graph.item_count(), 0) {
     context.require_memory(tree.size() * sizeof(visits_[0]), "searching the closed sets");
     visits_.assign(tree.size(), 0);
+    for (const Item item : left_out) ends_[item] = kLeftOut;
   }
 
-  /// Makes the list of a set with this count whose closed supersets are `rows`, and sorts their
-  /// nodes by item. Rows come by falling count, and so do those of each branch.
-  void group(std::span<const Row> rows, Count count, Grouping& out) {
+  /// Makes the lists at and below a set of `size` items whose closed supersets are `rows`.
+  SupportGraph::ListId grow(std::size_t size, std::span<const Row> rows) {
+    if (groupings_.size() < size) groupings_.resize(size);
+    Grouping& own = groupings_[size - 1];
+    group(rows, own);
+    if (size + 1 >= max_size_) return own.list;
+    for (const Item item : own.perfect) ends_[item] = kLeftOut;
+    for (const auto& [at, below] : own.branches)
+      graph_->set_list(own.list, at, grow(size + 1, below));
+    for (const Item item : own.perfect) ends_[item] = 0;
+    return own.list;
+  }
+
+ private:
+  static constexpr std::uint32_t kLeftOut = ~std::uint32_t{0};
+
+  struct Grouping {
+    SupportGraph::ListId list = 0;
+    std::vector<Row> rows;
+    /// The place and the rows of each edge that needs a list itself.
+    std::vector<std::pair<std::size_t, std::span<const Row>>> branches;
+    std::vector<Item> perfect;
+  };
+
+  /// Makes the list of a set, and sorts the nodes of its rows by item. Rows come by falling count,
+  /// and so do those of each branch.
+  void group(std::span<const Row> rows, Grouping& out) {
     if (++visit_ == 0) {
       std::ranges::fill(visits_, 0);
       visit_ = 1;
@@ -90,11 +169,11 @@ class Grower {
     reached_.clear();
     extensions_.clear();
     for (const Row& row : rows) {
-      for (PrefixTree::Node node = row.node; node != PrefixTree::kRoot && visits_[node] != visit_;
+      for (Node node = row.node; node != kRoot && visits_[node] != visit_;
            node = tree_->parent(node)) {
         visits_[node] = visit_;
         const Item item = tree_->item(node);
-        if (ends_[item] == kPerfect) continue;
+        if (ends_[item] == kLeftOut) continue;
         reached_.push_back({row.count, tree_->parent(node), item});
         if (ends_[item]++ == 0) extensions_.push_back({item, row.count});
       }
@@ -107,10 +186,10 @@ class Grower {
     std::uint32_t start = 0;
     for (std::size_t at = 0; at < extensions_.size(); ++at) {
       const std::uint32_t size = std::exchange(ends_[extensions_[at].item], start);
-      if (extensions_[at].count == count) {
+      if (extensions_[at].count == rows.front().count) {
         out.perfect.push_back(extensions_[at].item);
       } else if (at > out.perfect.size()) {
-        out.branches.push_back({at, std::span(out.rows).subspan(start, size)});
+        out.branches.emplace_back(at, std::span(out.rows).subspan(start, size));
       }
       start += size;
     }
@@ -123,34 +202,14 @@ class Grower {
     }
   }
 
-  /// Leaves `items` out of the lists that follow.
-  void leave_out(ItemSpan items) {
-    for (const Item item : items) ends_[item] = kPerfect;
-  }
-
-  /// Makes the lists at and below a branch of `parent`. The branch's set has `size` items.
-  void grow(std::size_t size, const Grouping& parent, const Branch& branch) {
-    if (size >= max_size_) return;
-    if (groupings_.size() < size) groupings_.resize(size);
-    Grouping& own = groupings_[size - 1];
-    group(branch.rows, branch.rows.front().count, own);
-    graph_->set_list(parent.list, branch.at, own.list);
-    leave_out(own.perfect);
-    for (const Branch& next : own.branches) grow(size + 1, own, next);
-    for (const Item item : own.perfect) ends_[item] = 0;
-  }
-
- private:
-  static constexpr std::uint32_t kPerfect = ~std::uint32_t{0};
-
-  const PrefixTree* tree_;
+  const ClosedTree* tree_;
   std::size_t max_size_;
   SupportGraph* graph_;
   SupportGraph::Writer writer_;
   Context* context_;
   Buffer<std::uint32_t> visits_;
   std::uint32_t visit_ = 0;
-  /// By item. Outside `group` it is kPerfect or 0.
+  /// By item. Outside `group` it is kLeftOut or 0.
   std::vector<std::uint32_t> ends_;
   std::vector<Row> reached_;
   std::vector<SupportGraph::Extension> extensions_;
@@ -162,25 +221,28 @@ class Grower {
 
 void graph_from_closed(const StoredSets& sets, const GraphOptions& options, SupportGraph& graph,
                        Context& context) {
-  PrefixTree tree(context);
-  std::vector<std::unique_ptr<Grower>> growers(context.threads());
-  Grower::Grouping items;
-  const auto grower = [&](unsigned worker) -> Grower& {
-    if (!growers[worker]) {
-      growers[worker] = std::make_unique<Grower>(tree, options.max_size, graph, context);
-    }
-    return *growers[worker];
-  };
-  {
-    const std::vector<Row> rows = read_rows(sets, options, tree, context);
-    grower(0).group(rows, sets.basket_count(), items);
+  std::vector<bool> removed(sets.head().dictionary.size());
+  for (const Item item : options.without) removed[item] = true;
+  std::vector<SupportGraph::Extension> items;
+  std::vector<Item> left_out;
+  for (Item item = 0; item < graph.item_count(); ++item) {
+    const Count count = sets.item_counts()[item];
+    if (!removed[item]) items.push_back({item, count});
+    if (removed[item] || count == sets.basket_count()) left_out.push_back(item);
   }
-  graph.set_root_list(items.list);
-  std::ranges::sort(items.branches, std::greater{},
-                    [](const Grower::Branch& branch) { return branch.rows.size(); });
-  context.parallel_for(items.branches.size(), [&](std::size_t branch, unsigned worker) {
-    grower(worker).leave_out(items.perfect);
-    grower(worker).grow(1, items, items.branches[branch]);
+  graph.set_root_list(SupportGraph::Writer(graph).add_list(items));
+  if (options.max_size == 1) return;
+
+  const ClosedTree tree(sets, options.min_count, context);
+  std::vector<std::unique_ptr<Grower>> growers(context.threads());
+  // The commonest items have the least below them, so they come last.
+  context.parallel_for(items.size(), [&](std::size_t task, unsigned worker) {
+    const std::size_t at = items.size() - 1 - task;
+    if (items[at].count == sets.basket_count()) return;
+    if (!growers[worker]) {
+      growers[worker] = std::make_unique<Grower>(tree, left_out, options.max_size, graph, context);
+    }
+    graph.set_list(graph.root().list, at, growers[worker]->grow(1, tree.rows_of(items[at].item)));
   });
 }
 

@@ -9,14 +9,16 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <iterator>
 #include <limits>
 #include <memory>
+#include <utility>
 
 #include "base/hashing.hpp"
 #include "platform/compiler.hpp"
+#include "sources/index/list_note.hpp"
 #include "sources/index/list_sums.hpp"
 #include "sources/index/rewriter.hpp"
+#include "sources/index/round.hpp"
 #include "sources/index/support_graph.hpp"
 #include "tallyset/error.hpp"
 
@@ -29,43 +31,13 @@ using List = SupportGraph::List;
 using ListId = SupportGraph::ListId;
 using Set = SupportGraph::Set;
 
-/// A generator of this many items has 2^31 subsets that are generators, which no graph holds.
-constexpr std::size_t kMostItems = 31;
+constexpr std::size_t kMostItems = kMostGeneratorItems;
 /// More make the first round longer, which one thread runs. Fewer leave more sets to later rounds,
 /// which must find their subsets again.
 constexpr Item kCommonItems = 12;
-/// Under a millisecond, in edges visited.
-constexpr std::size_t kTaskWork = std::size_t{1} << 16U;
 /// The subsets of this many siblings are looked up together, so that the cache misses overlap.
 constexpr std::size_t kSiblingsAtOnce = 16;
 constexpr std::size_t kSetsPerCheckpoint = 4096;
-
-/// The note of a list: its set's rule, or that the set is free. The list of a free set has a rule
-/// or 0 as the note of each edge, unless they are all 0.
-class ListNote {
- public:
-  explicit ListNote(std::uint32_t bits) : bits_(bits) {}
-  static std::uint32_t of_free_set(Item ruled_end) { return kFree | ruled_end; }
-
-  [[nodiscard]] std::uint32_t rule() const { return bits_ < kFree ? bits_ : 0; }
-  /// One past the last item whose edge has a rule as its note.
-  [[nodiscard]] Item ruled_end() const { return bits_ < kFree ? 0 : bits_ - kFree; }
-
- private:
-  static constexpr std::uint32_t kFree = 1U << kMostItems;
-  std::uint32_t bits_;
-};
-
-/// A rule of the set without its item j, in the positions of the whole set.
-std::uint32_t widen(std::uint32_t rule, std::size_t j) { return rule + (rule >> j << j); }
-
-/// Work for a later round.
-struct Task {
-  /// For each of some sets, in the order of the trie: the first of its edges that need a list, the
-  /// end of those, and its items.
-  std::vector<std::uint32_t> entries;
-  std::size_t work = 0;
-};
 
 /// What one thread needs to make lists.
 class ListMaker {
@@ -82,8 +54,8 @@ class ListMaker {
         sums_(graph, writer_, options),
         rewriter_(sets, context) {}
 
-  /// Runs round 0, and returns the tasks of the next.
-  std::vector<Task> start() {
+  /// Runs round 0, and returns the next.
+  Round start() {
     frames_[0].set = graph_.root();
     frames_[0].stored_index = 0;
     frames_[0].set.list = list_of_free_set(0);
@@ -93,19 +65,18 @@ class ListMaker {
   }
 
   /// The same for a task whose sets have `size` items.
-  std::vector<Task> run(const Task& task, std::size_t size) {
+  Round run(Round& round, std::size_t task, std::size_t size) {
     frames_[0].set = graph_.root();
     frames_[0].stored_index = 0;
     open(0);
     std::size_t opened = 0;
-    for (auto entry = task.entries.begin(); entry != task.entries.end(); entry += 2 + size) {
-      const ItemSpan items(std::to_address(entry + 2), size);
+    round.take(task, size, [&](ItemSpan items, std::size_t begin, std::size_t end) {
       std::size_t same = 0;
       while (same < opened && path_[same] == items[same]) ++same;
       for (; same < size; ++same) reopen(same, items[same]);
       opened = size;
-      expand_edges(size, entry[0], entry[1]);
-    }
+      expand_edges(size, begin, end);
+    });
     return std::exchange(later_, {});
   }
 
@@ -139,7 +110,8 @@ class ListMaker {
   };
 
   void open_subsets(std::size_t size, std::span<Cursor> cursors) const {
-    for (std::size_t j = 0; j < size; ++j) cursors[j] = {graph_.list(frames_[size].subsets[j].list)};
+    for (std::size_t j = 0; j < size; ++j)
+      cursors[j] = {graph_.list(frames_[size].subsets[j].list)};
   }
 
   /// Prepares to enter the extensions of a set that has its list.
@@ -157,7 +129,8 @@ class ListMaker {
   /// Looks up the subsets of these extensions of an open set.
   void find_subsets(std::size_t size, List edges) {
     Frame& frame = frames_[size];
-    if (frame.extension_subsets.empty()) frame.extension_subsets.resize(kSiblingsAtOnce * (size + 1));
+    if (frame.extension_subsets.empty())
+      frame.extension_subsets.resize(kSiblingsAtOnce * (size + 1));
     for (std::size_t j = 0; j < size; ++j) {
       Cursor cursor = frame.cursors[j];
       Set* subset = &frame.extension_subsets[j];
@@ -172,7 +145,8 @@ class ListMaker {
   }
 
   /// Puts on the path the extension that was number `place` for find_subsets. Returns a subset that
-  /// shows that it needs no list of its own, having the same baskets or no extensions, or else null.
+  /// shows that it needs no list of its own, having the same baskets or no extensions, or else
+  /// null.
   const Set* enter(std::size_t size, const Edge& edge, std::size_t place) {
     Frame& parent = frames_[size];
     Frame& frame = frames_[size + 1];
@@ -219,26 +193,12 @@ class ListMaker {
     }
     std::size_t end = begin;
     while (end < edges.size() && graph_.item(edges[end]) < kCommonItems) ++end;
+    const std::size_t made_before = made_;
     if (begin < end) {
       open(size);
       expand_edges(size, begin, end);
     }
-    if (end < edges.size()) put_off(size, end, edges.size(), (std::size_t{1} << (end - begin)));
-  }
-
-  /// Leaves edges [begin, end) to the next round. Each may lead to `sets` more in that round.
-  void put_off(std::size_t size, std::size_t begin, std::size_t end, std::size_t sets) {
-    while (begin < end) {
-      if (later_.empty() || later_.back().work >= kTaskWork) later_.emplace_back();
-      Task& task = later_.back();
-      const std::size_t each = 16 * sets + std::min<std::size_t>(begin, 256);
-      const std::size_t taken = std::min(end - begin, (kTaskWork - task.work) / each + 1);
-      task.entries.push_back(static_cast<std::uint32_t>(begin));
-      task.entries.push_back(static_cast<std::uint32_t>(begin + taken));
-      task.entries.insert(task.entries.end(), path_.begin(), path_.begin() + size);
-      task.work += taken * each;
-      begin += taken;
-    }
+    later_.add(ItemSpan(path_).first(size), end, edges.size(), 1 + made_ - made_before);
   }
 
   /// Gives edges [begin, end) of an open set their lists.
@@ -288,7 +248,7 @@ class ListMaker {
     std::uint32_t best = frames_[size - 1].note.rule();
     for (std::size_t j = size - 1; j-- > 0 && has_fewer_bits(0b11, best);) {
       const std::uint32_t rule = ListNote(graph_.note(frames_[size].subsets[j].list)).rule();
-      if (rule != 0 && has_fewer_bits(rule, best)) best = widen(rule, j);
+      if (rule != 0 && has_fewer_bits(rule, best)) best = widen_rule(rule, j);
     }
     return best;
   }
@@ -359,7 +319,7 @@ class ListMaker {
       const Count count = graph_.count(list, *edge);
       if (count < rarest.count) rarest = {count, RuleMask{1} << j};
       const std::uint32_t rule = item < ruled_ends_[j] ? graph_.edge_note(list, *edge) : 0;
-      if (rule != 0 && (best == 0 || has_fewer_bits(rule, best))) best = widen(rule, j);
+      if (rule != 0 && (best == 0 || has_fewer_bits(rule, best))) best = widen_rule(rule, j);
     }
 
     Derived set = rarest;
@@ -421,7 +381,7 @@ class ListMaker {
   std::array<Item, kMostItems> path_{};
   std::uint64_t serial_ = 0;
   std::size_t made_ = 0;
-  std::vector<Task> later_;
+  Round later_;
 
   // While the list of a free set is made:
   std::vector<SupportGraph::Extension> extensions_;
@@ -445,23 +405,14 @@ void graph_from_rules(const StoredSets& sets, const GraphOptions& options, Suppo
     return *makers[worker];
   };
 
-  std::vector<Task> tasks = maker(0).start();
-  for (std::size_t size = 0; !tasks.empty(); ++size) {
-    std::vector<std::vector<Task>> later(tasks.size());
-    context.parallel_for(tasks.size(), [&](std::size_t task, unsigned worker) {
-      later[task] = maker(worker).run(std::exchange(tasks[task], {}), size);
+  Round round = maker(0).start();
+  for (std::size_t size = 0; round.task_count() > 0; ++size) {
+    std::vector<Round> later(round.task_count());
+    context.parallel_for(later.size(), [&](std::size_t task, unsigned worker) {
+      later[task] = maker(worker).run(round, task, size);
     });
-    tasks.clear();
-    for (std::vector<Task>& more : later) {
-      for (Task& task : more) {
-        if (tasks.empty() || tasks.back().work + task.work > kTaskWork) {
-          tasks.push_back(std::move(task));
-        } else {
-          std::ranges::copy(task.entries, std::back_inserter(tasks.back().entries));
-          tasks.back().work += task.work;
-        }
-      }
-    }
+    round = {};
+    for (Round& part : later) round.append(std::move(part));
   }
 }
 

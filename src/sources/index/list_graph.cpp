@@ -159,9 +159,9 @@ class Lister {
     };
     for (auto next = parent == nullptr ? 0 : parent->first_links[at]; next != 0;) {
       const Branches::Link& above = parent->links[next - 1];
-      link_extensions(above.set, ItemSpan(parent->perfect)
-                                     .subspan(above.perfect_begin,
-                                              above.perfect_end - above.perfect_begin));
+      link_extensions(above.set,
+                      ItemSpan(parent->perfect)
+                          .subspan(above.perfect_begin, above.perfect_end - above.perfect_begin));
       next = above.next;
     }
     for (const Edge& sibling : edges) {

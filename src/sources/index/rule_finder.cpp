@@ -31,33 +31,23 @@ RuleMask first_shallowest_zero(std::span<const Count> cells, std::span<const std
 
 }  // namespace
 
-RuleFinder::Cells& RuleFinder::table(Prefixes& prefixes, ItemSpan items, std::size_t depth) {
-  if (prefixes.tables.empty()) prefixes.tables.emplace_back().reset(SetTrie::root(), depth);
-  if (prefixes.tables.size() <= items.size()) prefixes.tables.resize(items.size() + 1);
+RuleFinder::Cells& RuleFinder::table(ItemSpan items) {
+  if (tables_.empty()) tables_.emplace_back().reset(SetTrie::root(), depth_);
+  if (tables_.size() <= items.size()) tables_.resize(items.size() + 1);
   const auto shared =
-      static_cast<std::size_t>(std::ranges::mismatch(items, prefixes.items).in1 - items.begin());
+      static_cast<std::size_t>(std::ranges::mismatch(items, items_).in1 - items.begin());
   for (std::size_t size = shared; size < items.size(); ++size) {
-    prefixes.tables[size + 1].reset(prefixes.tables[size]);
-    prefixes.tables[size + 1].add_item(trie_, items[size]);
+    tables_[size + 1].reset(tables_[size]);
+    tables_[size + 1].add_item(trie_, items[size]);
   }
-  prefixes.items.assign(items.begin(), items.end());
-  return prefixes.tables[items.size()];
-}
-
-RuleMask RuleFinder::rule(ItemSpan items) {
-  const auto search = [&](Prefixes& prefixes, std::size_t depth) {
-    Cells& cells = table(prefixes, items, depth);
-    return first_shallowest_zero(cells.cells(trie_, isa_), cells.depths(), items.size(), depth);
-  };
-  // Most rules have depth 1, which costs k look-ups and not 2^k.
-  const RuleMask shallow = search(shallow_, 1);
-  return shallow != 0 || depth_ == 1 ? shallow : search(deep_, depth_);
+  items_.assign(items.begin(), items.end());
+  return tables_[items.size()];
 }
 
 // With the set's own support taken as 0, the smallest even cell is minus the lower bound and the
 // smallest odd cell is the upper bound.
 std::optional<Derived> RuleFinder::derive(ItemSpan items) {
-  Cells& subsets = table(deep_, items, depth_);
+  Cells& subsets = table(items);
   const std::span<Count> cells = subsets.cells(trie_, isa_);
   const std::span<const std::uint8_t> depths = subsets.depths();
   std::array<std::int64_t, 2> least{0, std::numeric_limits<std::int64_t>::max()};

@@ -24,9 +24,6 @@ class RuleFinder {
   RuleFinder(const SetTrie& trie, std::size_t depth, Isa isa)
       : trie_{&trie}, depth_(depth), isa_(isa) {}
 
-  /// The rule of a stored set: of its shallowest empty cells, the first.
-  RuleMask rule(ItemSpan items);
-
   /// The count and rule of a set that is not stored, if its bounds meet above 0.
   std::optional<Derived> derive(ItemSpan items);
 
@@ -46,19 +43,14 @@ class RuleFinder {
   };
   using Cells = ShallowCells<Walk::Node>;
 
-  /// The tables, to one depth, of each prefix of the last set.
-  struct Prefixes {
-    std::vector<Item> items;
-    std::vector<Cells> tables;
-  };
-
-  Cells& table(Prefixes& prefixes, ItemSpan items, std::size_t depth);
+  Cells& table(ItemSpan items);
 
   Walk trie_;
   std::size_t depth_;
   Isa isa_;
-  Prefixes shallow_;
-  Prefixes deep_;
+  /// The last set, and the tables of each of its prefixes.
+  std::vector<Item> items_;
+  std::vector<Cells> tables_;
 };
 
 inline bool has_fewer_bits(RuleMask left, RuleMask right) {

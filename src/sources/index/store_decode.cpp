@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <limits>
+#include <memory>
+#include <new>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "base/buffers.hpp"
 #include "sources/formula_counter.hpp"
 #include "sources/index/basket_store.hpp"
 #include "sources/index/sections.hpp"
@@ -31,16 +35,32 @@ Compressed read_compressed(ByteReader& in) {
   return {size, bytes};
 }
 
-/// Fills `plain`, and returns a reader of it.
-ByteReader decompress(const Compressed& stream, Buffer<char>& plain, const ByteReader& file,
-                      Context& context) {
-  context.require_memory(stream.size, "the baskets of the store");
-  plain.resize(stream.size);
-  file.expect(plain.empty() || ZSTD_decompress(plain.data(), plain.size(), stream.bytes.data(),
-                                               stream.bytes.size()) == plain.size(),
-              "a stream cannot be decompressed");
-  return file.over({plain.data(), plain.size()});
-}
+/// Unpacks streams for one thread. Setting up zstd and fresh memory costs as much as a small
+/// stream.
+class Unpacker {
+ public:
+  /// Returns a reader of the bytes, which last until the next stream takes their `slot`.
+  ByteReader open(const Compressed& stream, std::size_t slot, const ByteReader& file,
+                  Context& context) {
+    if (!state_) state_.reset(ZSTD_createDCtx());
+    if (!state_) throw std::bad_alloc();
+    Buffer<char>& plain = plain_[slot];
+    context.require_memory(stream.size, "the baskets of the store");
+    plain.clear();
+    plain.resize(stream.size);
+    file.expect(plain.empty() ||
+                    ZSTD_decompressDCtx(state_.get(), plain.data(), plain.size(),
+                                        stream.bytes.data(), stream.bytes.size()) == plain.size(),
+                "a stream cannot be decompressed");
+    return file.over({plain.data(), plain.size()});
+  }
+
+  [[nodiscard]] std::span<const Buffer<char>> streams() const { return plain_; }
+
+ private:
+  std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> state_{nullptr, ZSTD_freeDCtx};
+  std::array<Buffer<char>, kStoreStreams> plain_;
+};
 
 struct Block {
   /// Its rows and their items among those of the whole store.
@@ -95,19 +115,19 @@ Buffer<Item> read_long_steps(ByteReader in, std::span<const Buffer<char>> step_s
 
 /// Writes the block's part of `baskets`, which has room for all the blocks.
 void decode_block(const Block& block, std::size_t item_count, const ByteReader& file,
-                  Baskets& baskets, Context& context) {
+                  Unpacker& unpacker, Baskets& baskets, Context& context) {
   constexpr std::size_t kRowsPerCheckpoint = 4096;
-  std::array<Buffer<char>, kStoreStreams> plain;
   const auto open = [&](StoreStream stream) {
-    return decompress(block.streams[stream], plain[stream], file, context);
+    return unpacker.open(block.streams[stream], stream, file, context);
   };
   ByteReader shared_counts = open(kSharedStream);
   ByteReader added_counts = open(kAddedStream);
   ByteReader first_steps = open(kFirstStepStream);
   ByteReader steps = open(kStepStream);
   ByteReader weights = open(kWeightStream);
+  const ByteReader long_step_bytes = open(kLongStepStream);
   const Buffer<Item> long_steps = read_long_steps(
-      open(kLongStepStream), std::span(plain).subspan(kFirstStepStream, 2), item_count, context);
+      long_step_bytes, unpacker.streams().subspan(kFirstStepStream, 2), item_count, context);
 
   Item* out = baskets.items.data() + block.first_entry;
   const Item* const end = baskets.items.data() + block.end_entry;
@@ -119,7 +139,7 @@ void decode_block(const Block& block, std::size_t item_count, const ByteReader& 
     long_step += is_long;
     *out++ = static_cast<Item>(least++);
   };
-  ItemSpan before;
+  ItemSpan before(out, out);
   for (std::uint64_t row = block.first_row; row < block.end_row; ++row) {
     if ((row + 1) % kRowsPerCheckpoint == 0) context.checkpoint();
     const std::uint64_t shared = shared_counts.varint();
@@ -128,7 +148,13 @@ void decode_block(const Block& block, std::size_t item_count, const ByteReader& 
                     std::cmp_less_equal(shared + added, end - out),
                 "a basket has an impossible size");
     const Item* const start = out;
-    out = std::copy_n(before.data(), shared, out);
+    // One fixed move spares most rows a call and a branch that cannot be predicted.
+    if (shared <= kFewItems && std::cmp_greater_equal(end - out, kFewItems)) {
+      std::memmove(out, before.data(), kFewItems * sizeof(Item));
+    } else {
+      std::copy_n(before.data(), shared, out);
+    }
+    out += shared;
     if (added != 0) {
       least = least_added_item(before, shared);
       add_item(first_steps.byte());
@@ -154,8 +180,9 @@ Baskets decode_blocks(ByteReader& in, std::size_t item_count, Count basket_count
   baskets.items.resize(last.end_entry);
   baskets.offsets.resize(last.end_row + 1);
   baskets.weights.resize(last.end_row);
-  context.parallel_for(blocks.size(), [&](std::size_t block, unsigned /*worker*/) {
-    decode_block(blocks[block], item_count, in, baskets, context);
+  std::vector<Unpacker> unpackers(context.threads());
+  context.parallel_for(blocks.size(), [&](std::size_t block, unsigned worker) {
+    decode_block(blocks[block], item_count, in, unpackers[worker], baskets, context);
   });
   Count total = 0;
   for (const Count weight : baskets.weights) total = std::min(total + weight, kMaxTotalWeight + 1);
@@ -224,10 +251,11 @@ class BasketStore final : public Index {
 };
 
 Dataset decode_store(CheckedFile file, Context& context) {
-  Buffer<char> plain;
-  ByteReader items = decompress(read_compressed(file.sections), plain, file.sections, context);
+  Unpacker unpacker;
+  ByteReader items =
+      unpacker.open(read_compressed(file.sections), /*slot=*/0, file.sections, context);
   // The dictionary copies the labels and the names.
-  context.require_memory(2 * plain.size(), "the labels of the store");
+  context.require_memory(2 * items.left(), "the labels of the store");
   std::vector<DictionaryEntry> entries = read_labels(items, items.length(), context);
   ReadSettings settings = read_settings(items, context);
   std::vector<ItemFacts> facts = read_facts(items, entries.size(), context);

@@ -87,7 +87,8 @@ class SupportGraph {
   [[nodiscard]] Item item(const Edge& edge) const { return edge.key >> count_bits_; }
   /// `edge` is one of the whole `list`.
   [[nodiscard]] Count count(List list, const Edge& edge) const {
-    if (count_bits_ != 0) [[likely]] return edge.key & count_mask_;
+    if (count_bits_ != 0) [[likely]]
+      return edge.key & count_mask_;
     return load_word(reinterpret_cast<const char*>(&edge + list.size()));
   }
   [[nodiscard]] Set set(List list, const Edge& edge) const {

@@ -3,70 +3,74 @@
 #include <cstdint>
 #include <exception>
 #include <memory>
+#include <span>
 #include <vector>
 
-#include "sets/prefix_tree.hpp"
-#include "sources/index/file_format.hpp"
+#include "sources/index/plain_trie.hpp"
 #include "tallyset/sink.hpp"
 
 namespace tallyset {
 
-/// Stands for the rule of a set that is not free, until that is worked out.
-inline constexpr std::uint64_t kHintRuleWanted = 2;
+/// What a trie holds before any set is added.
+struct TrieStart {
+  Count basket_count = 0;
+  /// Of each item of the trie.
+  std::span<const Count> item_counts;
+  /// Turns the search's items into those of the trie.
+  ItemSpan numbers;
+  std::size_t most_sets = kUnlimited;
+};
 
-/// Gathers the sets of a search, in whatever order they come, into the levels of a trie.
-///
-/// Most sets start no longer one, so a set is only appended to a list, under the node of its
-/// prefix. The prefixes alone go into a tree, and the two are merged at the end.
-class TrieCollector final : public Sink {
+/// Gathers the sets of a search into the levels of a trie.
+class TrieCollector : public Sink {
  public:
-  /// Ends a search that has found more than `most_sets`.
+  /// Ends a search that has found more than `most_sets` of two or more items.
   struct TooManySets : std::exception {};
 
-  /// `numbers` turns the search's items into those of `head`, and keeps their order.
-  TrieCollector(const IndexHead& head, ItemSpan numbers, std::size_t most_sets, Context& context);
-
-  std::unique_ptr<Lane> open_lane() override;
+  /// Call it once, after the search. The levels start with the root's and that of all the items,
+  /// and view the collector's memory.
+  virtual std::vector<PlainLevel> take_levels() = 0;
 
   [[nodiscard]] const std::vector<Count>& sets_by_size() const { return sets_by_size_; }
 
-  /// Leaves the collector spent.
-  std::vector<PlainLevel> take_levels();
+ protected:
+  TrieCollector(const TrieStart& start, Context& context);
+
+  /// For commits.
+  void count_sets(std::size_t size, std::size_t sets);
+
+  /// The levels of a trie with `sizes[k]` nodes of k items from 2 on, whose last number is 0. It
+  /// fills in the end of each level's children, the root, and the items but for their children, all
+  /// with hints of 0. A hint has a bit for each item and one more if it `has_rules`.
+  std::vector<PlainLevel> make_levels(std::vector<std::size_t> sizes, bool has_rules);
+
+  [[nodiscard]] const TrieStart& start() const { return start_; }
+  [[nodiscard]] Context& context() const { return *context_; }
+  [[nodiscard]] unsigned item_width() const { return item_width_; }
+  [[nodiscard]] unsigned count_width() const { return NodeField::width_for(start_.basket_count); }
 
  private:
-  class CollectorLane;
-
-  enum class Role : std::uint8_t { kFree, kNotFree, kDerivable };
-
-  /// A set of two or more items.
-  struct Leaf {
-    PrefixTree::Node prefix;
-    Item item;
-    std::uint64_t count : kMaxFieldBits;
-    std::uint64_t hint : 64 - kMaxFieldBits;
-  };
-
-  void make_room();
-  /// Orders `leaves_` by prefix, and returns where those of each prefix start.
-  Buffer<std::uint32_t> group_leaves();
-
-  [[nodiscard]] Role role_of(Count count, const Interval* bounds) const;
-  /// `items` fall.
-  void add(ItemSpan items, Count count, Role role);
-  PrefixTree::Node node_of(ItemSpan items);
-
-  const IndexHead* head_;
-  ItemSpan numbers_;
-  std::size_t most_sets_;
+  TrieStart start_;
   Context* context_;
-  PrefixTree tree_;
-  Buffer<Leaf> leaves_;
-  /// For the nodes of the tree.
-  Buffer<Count> counts_;
-  Buffer<std::uint8_t> hints_;
-  /// The nodes along the last prefix, from its first item on.
-  std::vector<PrefixTree::Node> path_;
-  std::vector<Count> sets_by_size_;
+  unsigned item_width_;
+  Buffer<char> levels_;
+  std::vector<Count> sets_by_size_{0};
+  std::size_t longer_sets_ = 0;
 };
+
+/// The bytes of a hint with a rule, for a set of `size` items.
+unsigned rule_hint_width(std::size_t size);
+
+/// For a search that gives SetBatch::rules at `min_count`. `numbers` keeps the order of the items.
+std::unique_ptr<TrieCollector> make_level_collector(const TrieStart& start, Count min_count,
+                                                    Context& context);
+
+/// For sets in any order. If they are `closed`, each is marked, and a node has the highest count at
+/// or below it. Otherwise every subset of a set is among them.
+std::unique_ptr<TrieCollector> make_set_sorter(const TrieStart& start, bool closed,
+                                               Context& context);
+
+/// Throws LimitError unless a trie can have this many nodes below its items.
+void require_node_count(std::size_t nodes);
 
 }  // namespace tallyset

@@ -159,12 +159,54 @@ TEST(Index, CountsForASearchOfAnyDepth) {
   });
 }
 
-/// Passes on another source's sets one by one, in a shuffled order and with shuffled items.
+/// Passes on sets with rules in batches of one.
+class SplittingSink final : public Sink {
+ public:
+  explicit SplittingSink(Sink& inner) : inner_(inner.open_lane()) {}
+  std::unique_ptr<Lane> open_lane() override { return std::make_unique<Splitter>(*inner_); }
+
+ private:
+  class Splitter final : public Lane {
+   public:
+    explicit Splitter(Lane& inner) : inner_(&inner) {}
+    void prepare(const SetBatch& batch) override {
+      sets_.clear();
+      batch.for_each_set([&](ItemSpan items, Count count, std::size_t family) {
+        sets_.push_back({{items.begin(), items.end()}, count, batch.rules[family]});
+      });
+    }
+    void commit() override {
+      for (const Set& set : sets_) {
+        const Family family{set.count, 0, static_cast<std::uint32_t>(set.items.size()), 0};
+        inner_->prepare({{&family, 1}, set.items, {}, {&set.rule, 1}});
+        inner_->commit();
+      }
+    }
+
+   private:
+    struct Set {
+      std::vector<Item> items;
+      Count count;
+      RuleMask rule;
+    };
+    Lane* inner_;
+    std::vector<Set> sets_;
+  };
+
+  std::unique_ptr<Lane> inner_;
+};
+
+/// Passes on another source's sets one by one. Unless they have rules, which fix their order, it
+/// shuffles them and their items.
 class ShuffledSource final : public Source {
  public:
   explicit ShuffledSource(const Dataset& data) : inner_(oracle::source_of(data)) {}
 
   SearchStats search(const SearchOptions& options, Sink& sink, Context& context) const override {
+    if (options.rules) {
+      SplittingSink splitting(sink);
+      return inner_->search(options, splitting, context);
+    }
     oracle::ListSink all;
     inner_->search(options, all, context);
     std::vector<oracle::ListSink::Entry> entries = all.entries();
@@ -174,8 +216,7 @@ class ShuffledSource final : public Source {
     for (auto& [items, found] : entries) {
       std::ranges::shuffle(items, random);
       const Family family{found.count, 0, static_cast<std::uint32_t>(items.size()), 0};
-      const Interval bounds = found.bounds.value_or(Interval{});
-      lane->prepare({{&family, 1}, items, {&bounds, found.bounds ? 1U : 0U}});
+      lane->prepare({{&family, 1}, items});
       lane->commit();
     }
     return {};

@@ -24,10 +24,12 @@ inline std::vector<MineOptions> representations() {
   return all;
 }
 
+/// Opens its bytes again, so that they pass every check.
 inline std::shared_ptr<const Index> index_of(const Dataset& data, MineOptions options,
                                              Count min_count, Context& context) {
   options.threshold.min_count = min_count;
-  return build_index(*oracle::source_of(data), options, context);
+  const auto built = build_index(*oracle::source_of(data), options, context);
+  return index_from_bytes(std::string(built->bytes()), context);
 }
 
 inline std::string describe(const IndexInfo& info) {
