@@ -19,8 +19,9 @@ WINDOWS = {
     r"test_a_signal_while_writing.*\[(1|15)\]": "Windows has neither SIGHUP nor SIGTERM",
     "test_a_file_that_cannot_grow": "Windows has no limit on the size of a process's files",
     "test_standard_output_by_name": "Windows has no /dev/stdout",
+    "test_an_index_is_read_from_a_pipe": "Windows has no /dev/stdin",
     "test_a_link_stays": "Wine hides symbolic links from Windows programs",
-    "test_the_input_is_never_the_output": "Wine cannot tell which file a Linux stream is open on",
+    "test_a_redirected_input_is_never": "Wine cannot tell which file a Linux stream is open on",
     "test_a_long_job_shows_progress": "Wine's console redraws the bar with escapes of its own",
 }
 TSAN = {"test_a_search_whose_tables_do_not_fit": "the sanitizer's own memory fills the limit"}

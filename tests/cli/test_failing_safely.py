@@ -1,6 +1,7 @@
 """Ctrl-C, full disks, closed pipes and the memory limit: a prompt stop, and nothing lost."""
 
 import contextlib
+import fcntl
 import os
 import pty
 import random
@@ -9,6 +10,7 @@ import select
 import signal
 import stat
 import subprocess
+import termios
 import time
 
 import pytest
@@ -103,6 +105,29 @@ def test_a_long_job_shows_progress_and_ctrl_c_erases_it(tallyset, endless):
     os.close(theirs)
 
 
+def test_ctrl_c_typed_under_the_progress_bar_stops_the_job(tallyset, endless):
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 80))
+    terminal = dict.fromkeys(["stdin", "stdout", "stderr"], theirs) | {
+        "start_new_session": True,
+        "preexec_fn": lambda: fcntl.ioctl(0, termios.TIOCSCTTY),
+    }
+
+    def read_until(text):
+        shown = b""
+        while text not in shown:
+            assert select.select([ours], [], [], PATIENCE)[0], shown
+            shown += os.read(ours, 1000)
+
+    with started(tallyset, *endless, "-o", os.devnull, **terminal) as process:
+        read_until(b"] mining")
+        os.write(ours, b"\x03")
+        assert process.wait(PATIENCE) == 130
+        read_until(b"tallyset: interrupted")
+    os.close(ours)
+    os.close(theirs)
+
+
 def test_a_closed_pipe_ends_the_listing_quietly(tallyset, endless):
     with started(tallyset, *endless) as process:
         assert process.stdout.readline() == b"items,count,support\n"
@@ -148,6 +173,11 @@ def test_the_input_is_never_the_output(tallyset, small):
     (tallyset.folder / "hard").hardlink_to(data)
     for name in (data, "./small.dat", "soft", "hard"):
         assert "also an input" in tallyset(*small, "-o", name, status=2).err
+    assert data.read_text() == "1 2\n1\n"
+
+
+def test_a_redirected_input_is_never_the_output(tallyset, small):
+    data = small[1]
     with data.open() as same, started(tallyset, "mine", "-", "-o", data, stdin=same) as process:
         assert process.wait(PATIENCE) == 2
     with data.open("a") as same, started(tallyset, *small, stdout=same) as process:
