@@ -90,6 +90,16 @@ function(tallyset_find name)
   endif()
 endfunction()
 
+# A conda environment's compiler goes with its libraries. Left alone, CMake would pair them with the
+# system's headers.
+if(DEFINED ENV{CONDA_PREFIX})
+  file(TO_CMAKE_PATH "$ENV{CONDA_PREFIX}" conda_prefix)
+  cmake_path(IS_PREFIX conda_prefix "${CMAKE_CXX_COMPILER}" NORMALIZE compiler_is_condas)
+  if(compiler_is_condas)
+    list(APPEND CMAKE_PREFIX_PATH "${conda_prefix}")
+  endif()
+endif()
+
 find_package(Threads REQUIRED)
 if(TALLYSET_LIBRARY_SOURCES)
   include(${CMAKE_CURRENT_LIST_DIR}/LibrarySources.cmake)
