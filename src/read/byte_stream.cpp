@@ -177,8 +177,9 @@ class Decoder final : public Converter {
   Decoder(std::unique_ptr<ByteStream> source, const std::string& encoding, Context& context)
       : Converter(std::move(source), context), decoder_(TextDecoder::open(encoding)) {
     if (!decoder_) {
-      throw UsageError("unknown encoding " + quote(encoding) +
-                       "; try windows-1252, latin1 or utf-16, or see the list of `iconv -l`");
+      throw UsageError(
+          "unknown encoding " + quote(encoding) +
+          "; try windows-1252, latin1 or utf-16. Except on Windows, `iconv -l` lists all");
     }
   }
 

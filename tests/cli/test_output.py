@@ -4,7 +4,9 @@ import contextlib
 import json
 import os
 import pty
+import re
 import subprocess
+import termios
 import unicodedata
 
 import pytest
@@ -24,6 +26,7 @@ def awkward_data(tallyset):
 def on_terminal(tallyset, *arguments):
     """The lines that the command puts on a terminal, from both of its streams."""
     ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 120))  # Wine breaks the lines that do not fit.
     command = [tallyset.path, *map(str, arguments)]
     with subprocess.Popen(command, stdout=theirs, stderr=theirs, cwd=tallyset.folder) as process:
         os.close(theirs)
@@ -33,8 +36,9 @@ def on_terminal(tallyset, *arguments):
                 shown += piece
     os.close(ours)
     assert process.returncode == 0
+    text = re.sub(r"\x1b\[\?25[hl]", "", shown.decode())  # Wine hides the cursor while it writes.
     # A slow machine draws and erases a progress bar first.
-    return [line.split("\x1b[K")[-1] for line in shown.decode().split("\r\n")[:-1]]
+    return [line.split("\x1b[K")[-1] for line in re.split(r"\r+\n", text)[:-1]]
 
 
 def has_hidden_characters(text):

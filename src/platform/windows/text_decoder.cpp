@@ -29,7 +29,8 @@ constexpr auto kCodePages = std::to_array<std::pair<std::string_view, UINT>>({
     {"ascii", 20127},  {"usascii", 20127},   {"koi8r", 20866},    {"koi8u", 21866},
     {"shiftjis", 932}, {"sjis", 932},        {"eucjp", 20932},    {"euckr", 949},
     {"gbk", 936},      {"gb2312", 936},      {"gb18030", 54936},  {"big5", 950},
-    {"tis620", 874},   {"macintosh", 10000}, {"macroman", 10000},
+    {"tis620", 874},   {"macintosh", 10000}, {"macroman", 10000}, {"l1", 28591},
+    {"l2", 28592},     {"l5", 28599},        {"l9", 28605},
 });
 
 /// In lower case, without hyphens and underscores.
