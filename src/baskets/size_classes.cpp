@@ -144,7 +144,7 @@ SizeTally tally_sizes(const ItemLists& rows, std::span<const Count> weights,
                       const Dictionary& dictionary, Context& context) {
   // A run is read out of order, so it should fit the cache. It must also be long enough that its
   // records, one for each item and size, are few beside its entries.
-  const std::size_t entries = std::max<std::size_t>(1U << 17U, 128 * dictionary.size());
+  const std::size_t entries = std::max<std::size_t>(1U << 17U, 512 * dictionary.size());
   const std::size_t length = std::min(rows_per_part(rows, dictionary.size(), context),
                                       rows.size() / (rows.items.size() / entries + 1) + 1);
   std::vector<SizeTally> parts((rows.size() + length - 1) / length);

@@ -4,12 +4,11 @@
 #include <array>
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <numeric>
 #include <utility>
 
 #include "base/runs.hpp"
-#include "baskets/rows.hpp"
+#include "baskets/row_parts.hpp"
 
 namespace tallyset::recommend {
 namespace {
@@ -23,13 +22,17 @@ constexpr Count kFullWeight = 16;
 constexpr std::size_t kItemsPerTask = 32;
 constexpr std::size_t kLookupsPerTask = 1024;
 
-std::size_t median_size(const Baskets& baskets, std::span<const std::size_t> sizes) {
-  std::map<std::size_t, Count> by_size;
-  for (std::size_t row = 0; row < sizes.size(); ++row) by_size[sizes[row]] += baskets.weight(row);
-  const Count total = baskets.total_weight();
+std::size_t median_size(const Baskets& baskets, std::span<const std::uint32_t> sizes) {
+  std::vector<Count> by_size;
+  Count total = 0;
+  for (std::size_t row = 0; row < sizes.size(); ++row) {
+    if (sizes[row] >= by_size.size()) by_size.resize(sizes[row] + 1);
+    by_size[sizes[row]] += baskets.weight(row);
+    total += baskets.weight(row);
+  }
   Count passed = 0;
-  for (const auto& [size, weight] : by_size) {
-    passed += weight;
+  for (std::size_t size = 0; size < by_size.size(); ++size) {
+    passed += by_size[size];
     if (2 * passed >= total) return size;
   }
   return 0;
@@ -41,27 +44,38 @@ Baskets weigh_by_size(const Dataset& data, std::span<const char> usable, Count f
   const Baskets& baskets = data.baskets();
   context.require_memory(baskets.items.size() * sizeof(Item) + baskets.size() * 3 * sizeof(Count),
                          "the baskets to learn from");
+  const auto is_kept = [&](Item item) { return item < usable.size() && usable[item] != 0; };
   const auto takes_room = [&, has_tags = data.dictionary().has_tags()](Item item) {
     return (item >= usable.size() || usable[item] != 0) &&
            !(has_tags && data.dictionary().is_tag(item));
   };
-  std::vector<std::size_t> sizes(baskets.size());
-  for (std::size_t row = 0; row < baskets.size(); ++row) {
-    sizes[row] = static_cast<std::size_t>(std::ranges::count_if(baskets[row], takes_room));
-  }
-  const std::size_t usual = std::max(kLeastUsualSize, median_size(baskets, sizes));
+  const std::size_t length = rows_per_part(baskets, 0, context);
+  Buffer<std::uint32_t> sizes(baskets.size());
   Baskets weighed;
-  weighed.items.reserve(baskets.items.size());
+  weighed.offsets.resize(baskets.size() + 1);
+  for_each_run(baskets.size(), length, context, [&](Run run, unsigned /*worker*/) {
+    for (std::size_t row = run.first; row < run.end; ++row) {
+      sizes[row] = static_cast<std::uint32_t>(std::ranges::count_if(baskets[row], takes_room));
+      weighed.offsets[row + 1] = std::ranges::count_if(baskets[row], is_kept);
+    }
+  });
+  const std::size_t usual = std::max(kLeastUsualSize, median_size(baskets, sizes));
+  weighed.weights.resize(baskets.size());
   for (std::size_t row = 0; row < baskets.size(); ++row) {
     Count weight = full;
     for (std::size_t limit = 2 * usual; sizes[row] > limit; limit *= 4) weight /= 2;
-    if (weight == 0 || baskets.weight(row) == 0) continue;
-    for (const Item item : baskets[row]) {
-      if (item < usable.size() && usable[item] != 0) weighed.items.push_back(item);
-    }
-    weighed.offsets.push_back(weighed.items.size());
-    weighed.weights.push_back(weight * baskets.weight(row));
+    weighed.weights[row] = weight * baskets.weight(row);
+    // A row that weighs nothing stays, but empty.
+    const std::uint64_t kept = weighed.weights[row] == 0 ? 0 : weighed.offsets[row + 1];
+    weighed.offsets[row + 1] = weighed.offsets[row] + kept;
   }
+  weighed.items.resize(weighed.offsets.back());
+  for_each_run(baskets.size(), length, context, [&](Run run, unsigned /*worker*/) {
+    for (std::size_t row = run.first; row < run.end; ++row) {
+      if (weighed.weights[row] == 0) continue;
+      std::ranges::copy_if(baskets[row], weighed.items.data() + weighed.offsets[row], is_kept);
+    }
+  });
   return weighed;
 }
 
@@ -162,7 +176,11 @@ Evidence::Evidence(const Source& source, std::span<const char> usable, Count min
     if (min_count > 1) min_count_ *= kFullWeight;
     weighed_ = weigh_by_size(*data, usable, kFullWeight, context);
     counter_ = make_counter(weighed_, usable.size(), context);
-    counts = count_items(weighed_, usable.size());
+    counts = sum_over_rows<Count>(weighed_, usable.size(), context, [&](Run run, Count* sums) {
+      for (std::size_t row = run.first; row < run.end; ++row) {
+        for (const Item item : weighed_[row]) sums[item] += weighed_.weights[row];
+      }
+    });
     total_ = in_baskets(weighed_.total_weight());
   } else {
     counter_ = data != nullptr ? make_counter(data->baskets(), usable.size(), context)

@@ -1,6 +1,7 @@
 #include "analyses/recommend/neighbours.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 
@@ -20,6 +21,8 @@ constexpr std::size_t kAvoidableItems = 128;
 constexpr double kAvoidingShare = 0.5;
 
 constexpr Item kItemsPerCheckpoint = 64;
+/// With more, the pass over the pairs would be all that each task does.
+constexpr std::size_t kMostTasks = 8;
 
 double variance(const Evidence& evidence, Item item) {
   return evidence.count(item) * (1 - evidence.count(item) / evidence.total());
@@ -101,27 +104,36 @@ ItemLists choose_neighbours(const Evidence& evidence, Context& context) {
   }
   const bool has_facts = !evidence.dictionary().facts().empty();
   Shortlists shortlists(evidence, context);
-  for (Item item = 0; item < evidence.item_count(); ++item) {
-    if (item % kItemsPerCheckpoint == 0) context.checkpoint();
-    if (factors[item].noise == 0) continue;
-    const auto offer = [&](Item other, double departure) {
-      if (departure <= 0 || factors[other].noise == 0) return;
-      if (has_facts && evidence.dictionary().by_construction(item, other)) return;
-      shortlists.offer(item, other, departure * factors[other].scale);
-      shortlists.offer(other, item, departure * factors[item].scale);
+  // Every task goes through all the pairs, and keeps the shortlists of its own items. So each list
+  // gets its offers in one order, which settles ties.
+  const std::size_t tasks = std::bit_floor(std::min<std::size_t>(
+      {context.threads(), kMostTasks, evidence.item_count() / kItemsPerCheckpoint / 4 + 1}));
+  context.parallel_for(tasks, [&](std::size_t task, unsigned /*worker*/) {
+    const auto owns = [&](Item item) {
+      return ((item / kItemsPerCheckpoint) & (tasks - 1)) == task;
     };
-    evidence.for_each_partner(item, [&](Item other, double count) {
-      offer(other, count - evidence.count(item) * factors[other].share -
-                       factors[item].noise * factors[other].noise);
-    });
-    for (Item other = 0; other < std::min<std::size_t>(item, kAvoidableItems); ++other) {
-      const double expected = evidence.count(item) * factors[other].share;
-      const double noise = factors[item].noise * factors[other].noise;
-      if (kAvoidingShare * expected <= noise) continue;
-      const double count = evidence.count(item, other);
-      if (count < kAvoidingShare * expected - noise) offer(other, expected - count - noise);
+    for (Item item = 0; item < evidence.item_count(); ++item) {
+      if (item % kItemsPerCheckpoint == 0) context.checkpoint();
+      if (factors[item].noise == 0) continue;
+      const auto offer = [&](Item other, double departure) {
+        if (departure <= 0 || factors[other].noise == 0) return;
+        if (has_facts && evidence.dictionary().by_construction(item, other)) return;
+        if (owns(item)) shortlists.offer(item, other, departure * factors[other].scale);
+        if (owns(other)) shortlists.offer(other, item, departure * factors[item].scale);
+      };
+      evidence.for_each_partner(item, [&](Item other, double count) {
+        offer(other, count - evidence.count(item) * factors[other].share -
+                         factors[item].noise * factors[other].noise);
+      });
+      for (Item other = 0; other < std::min<std::size_t>(item, kAvoidableItems); ++other) {
+        const double expected = evidence.count(item) * factors[other].share;
+        const double noise = factors[item].noise * factors[other].noise;
+        if (kAvoidingShare * expected <= noise) continue;
+        const double count = evidence.count(item, other);
+        if (count < kAvoidingShare * expected - noise) offer(other, expected - count - noise);
+      }
     }
-  }
+  });
   return shortlists.lists();
 }
 

@@ -84,6 +84,16 @@ SearchOptions wide_search(const RulePlan& plan) {
   return options;
 }
 
+/// A plan that drops redundant rules grows its lattice from the generators and their border.
+SearchOptions lattice_search(const RulePlan& plan) {
+  SearchOptions options = wide_search(plan);
+  if (!plan.drops_redundant()) return options;
+  options.kind = Kind::kFree;
+  options.depth = 1;
+  options.border = Border::kFrequent;
+  return options;
+}
+
 /// Adds the sets of one or two items that `options` would give if no item were set aside.
 void add_set_aside(const Source& source, SearchOptions options, const RulePlan& plan,
                    const Alphabet& alphabet, SetPile& pile, Context& context) {
@@ -167,6 +177,14 @@ bool has_few_sets(const Source& source, const RulePlan& plan, std::size_t limit,
       .has_value();
 }
 
+bool has_few_larger_sets(const Source& source, const RulePlan& plan, std::size_t limit,
+                         Context& context) {
+  SearchOptions options = lattice_search(plan);
+  options.min_size = 2;
+  return collect(source, options, Alphabet(source.dictionary(), plan.min_count), limit, context)
+      .has_value();
+}
+
 Lattice gather_lattice(const Source& source, const RulePlan& plan, const Alphabet& alphabet,
                        Context& context) {
   const auto build = [&](SetPile pile) {
@@ -182,12 +200,9 @@ Lattice gather_lattice(const Source& source, const RulePlan& plan, const Alphabe
       return build(std::move(*pile));
     }
   }
-  SearchOptions options = wide_search(plan);
+  const SearchOptions options = lattice_search(plan);
   SetPile pile;
   if (plan.drops_redundant()) {
-    options.kind = Kind::kFree;
-    options.depth = 1;
-    options.border = Border::kFrequent;
     Lattice lattice = grow_from_generators(build(collect_all(source, options, alphabet, context)),
                                            plan.max_then, plan.max_size, context);
     if (plan.max_negated == 0 && plan.set_aside.empty()) return lattice;

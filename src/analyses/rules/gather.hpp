@@ -12,6 +12,10 @@ Lattice gather_lattice(const Source& source, const RulePlan& plan, const Alphabe
 /// Whether at most `limit` frequent sets hold the required items. It stops at the limit.
 bool has_few_sets(const Source& source, const RulePlan& plan, std::size_t limit, Context& context);
 
+/// Whether the plan's lattice would have at most `limit` sets of two or more items.
+bool has_few_larger_sets(const Source& source, const RulePlan& plan, std::size_t limit,
+                         Context& context);
+
 /// A count with absent items. Throws UsageError when an index only bounds it.
 Count exact_count(Interval count);
 

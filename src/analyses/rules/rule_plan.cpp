@@ -8,6 +8,7 @@
 #include "analyses/rules/item_patterns.hpp"
 #include "base/text.hpp"
 #include "baskets/items.hpp"
+#include "search/ranking/pair_limits.hpp"
 #include "tallyset/automatic_threshold.hpp"
 #include "tallyset/error.hpp"
 #include "tallyset/index.hpp"
@@ -20,6 +21,8 @@ constexpr double kDefaultConfidence = 0.5;
 constexpr double kDefaultAlpha = 0.05;
 /// The search by head tries each subset of the required items.
 constexpr std::size_t kMostRequiredByHead = 8;
+/// The least share of the entries that a chosen threshold should leave to frequent items.
+constexpr double kLeastShare = 0.1;
 
 void check(bool holds, const char* pattern) {
   if (!holds) throw UsageError(compose(pattern));
@@ -152,6 +155,15 @@ void plan_threshold(const Source& source, Count set_budget, RulePlan& plan, Cont
       return has_few_sets(source, plan, set_budget / 4, context);
     };
   }
+  plan.min_count = choose_min_count(source, work, context);
+  if (work.fits || plan.max_negated > 0 || frequent_share(source, plan.min_count) >= kLeastShare)
+    return;
+  // Single items have used up the budget, as in a table of many columns. Only larger sets make
+  // rules, so the threshold falls for as long as those are few.
+  work.fits = [&, highest = plan.min_count](Count min_count) {
+    plan.min_count = min_count;
+    return min_count == highest || has_few_larger_sets(source, plan, set_budget, context);
+  };
   plan.min_count = choose_min_count(source, work, context);
 }
 

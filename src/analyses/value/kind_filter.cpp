@@ -51,7 +51,7 @@ bool KindFilter::is_closed(ItemSpan set, Count support, std::span<const Covers::
 }
 
 bool KindFilter::belongs(ItemSpan set, Count support) {
-  if (options_.kind == Kind::kMaximal) return is_maximal(set);
+  if (options_.kind == Kind::kMaximal) return is_maximal(set, support);
   if (options_.kind == Kind::kFree) return is_free(set);
   if (options_.kind != Kind::kNdi || set.empty()) return true;
   for (const Item left_out : set) {
@@ -74,23 +74,46 @@ bool KindFilter::is_free(ItemSpan set) {
   return bounds.lower < support && support < bounds.upper;
 }
 
-bool KindFilter::is_maximal(ItemSpan set) {
-  const Baskets& baskets = covers_.data().baskets();
-  bool maximal = true;
-  items_.clear();
+// The commonest items are the likeliest to extend a set, so they are tried first, by their bitmaps,
+// for as long as that costs less than reading the set's rows.
+bool KindFilter::is_maximal(ItemSpan set, Count support) {
+  constexpr double kWordsPerEntry = 8;
+  const Dataset& data = covers_.data();
+  const auto frequent = static_cast<Item>(data.dictionary().frequent_size(options_.min_count));
+  const double entries = static_cast<double>(support) / static_cast<double>(data.basket_count()) *
+                         static_cast<double>(data.baskets().items.size());
+  double affordable =
+      data.weights().empty() ? entries * kWordsPerEntry / static_cast<double>(covers_.words()) : 0;
+  const Covers::Word* const cover = affordable >= 1 ? counter_.bitmap(set).data() : nullptr;
   mark(set, true);
+  bool extends = false;
+  Item item = 0;
+  for (; !extends && item < frequent && affordable >= 1 && covers_.has_bitmap(item);
+       ++item, --affordable) {
+    extends =
+        is_out_[item] == 0 && covers_.count_both(cover, covers_.bitmap(item)) >= options_.min_count;
+  }
+  extends = extends || (item < frequent && extends_in_rows(set, item));
+  mark(set, false);
+  return !extends;
+}
+
+/// Whether an item from `first` on does. The set is marked.
+bool KindFilter::extends_in_rows(ItemSpan set, Item first) {
+  const Baskets& baskets = covers_.data().baskets();
+  bool extends = false;
+  items_.clear();
   for (const Covers::Row row : counter_.rows(set)) {
     for (const Item item : baskets[row]) {
-      if (is_out_[item] != 0) continue;
+      if (item < first || is_out_[item] != 0) continue;
       if (counts_[item] == 0) items_.push_back(item);
       counts_[item] += baskets.weight(row);
-      maximal = maximal && counts_[item] < options_.min_count;
+      extends = extends || counts_[item] >= options_.min_count;
     }
-    if (!maximal) break;
+    if (extends) break;
   }
-  mark(set, false);
   for (const Item item : items_) counts_[item] = 0;
-  return maximal;
+  return extends;
 }
 
 }  // namespace tallyset

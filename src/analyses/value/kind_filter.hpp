@@ -30,7 +30,8 @@ class KindFilter {
 
  private:
   bool is_free(ItemSpan set);
-  bool is_maximal(ItemSpan set);
+  bool is_maximal(ItemSpan set, Count support);
+  bool extends_in_rows(ItemSpan set, Item first);
   void mark(ItemSpan set, bool marked);
 
   const SearchOptions& options_;

@@ -112,8 +112,9 @@ bool ValueMiner::visit(const ValueNode& parent, const ValueNode::Child& child, V
   const bool hopeless = best_row < 0 && best_row < leaders_.floor();
   bool grows = !hopeless && choose_items(child.support);
   const bool joined = set_.size() > own_size;
+  const bool may_belong = options_.kind != Kind::kMaximal || !has_frequent_extension();
   bool wanted = !hopeless && set_.size() <= options_.max_size &&
-                (grows || joined || value >= leaders_.floor());
+                (grows || (may_belong && (joined || value >= leaders_.floor())));
   if (wanted && kind_.needs_closed()) {
     // Any other item in all the rows was passed or dropped, and no set below is closed without it.
     sample_.clear();
@@ -124,7 +125,7 @@ bool ValueMiner::visit(const ValueNode& parent, const ValueNode::Child& child, V
   grows = grows && wanted && set_.size() < options_.max_size && kind_.can_grow(set_);
   if (grows || (wanted && joined)) value += project(parent, occurrences, adds_item, node);
   clear_tallies();
-  if (wanted && (adds_item || offers_root_)) offer(child.support, value);
+  if (wanted && may_belong && (adds_item || offers_root_)) offer(child.support, value);
   if (grows) list_children(node);
   return grows;
 }
@@ -196,6 +197,12 @@ bool ValueMiner::choose_items(Count support) {
     ++kept;
   }
   return kept > 0 && set_.size() + kept >= options_.min_size;
+}
+
+bool ValueMiner::has_frequent_extension() const {
+  return std::ranges::any_of(seen(), [&](std::uint32_t place) {
+    return fates_[place] != Fate::kJoined && tallies_[place].support >= options_.min_count;
+  });
 }
 
 /// Fills the node with the kept entries, and returns the worth of the items that joined.

@@ -89,6 +89,8 @@ class alignas(64) ValueMiner {
   bool visit(const ValueNode& parent, const ValueNode::Child& child, ValueNode& node);
   Amount tally_row(const ValueNode& node, const ValueNode::Row& row);
   bool choose_items(Count support);
+  /// Among the tallied items alone.
+  [[nodiscard]] bool has_frequent_extension() const;
   Amount project(const ValueNode& parent, Occurrences occurrences, bool adds_item, ValueNode& node);
   void list_children(ValueNode& node);
   void offer(Count support, Amount value);

@@ -183,10 +183,7 @@ Count choose_pair_min_count(const Source& source, const Workload& work, Context&
   Count fitting = floor;
   while (!fits(fitting)) fitting += (fitting + 2) / 3;
   // In a few very long baskets the bound is so loose that it would leave out most of the data.
-  double kept = 0;
-  for (const Count count : counts.first(source.dictionary().frequent_size(fitting)))
-    kept += real(count);
-  if (source.data() != nullptr && fitting > floor && kept < entries / 2) {
+  if (source.data() != nullptr && fitting > floor && frequent_share(source, fitting) < 0.5) {
     fitting = std::min(fitting, count_with_affordable_pairs(source, floor, context));
   }
   return within_wanted(source, work, fitting);

@@ -20,6 +20,16 @@ double real(Count count) { return static_cast<double>(count); }
 
 }  // namespace
 
+double frequent_share(const Source& source, Count min_count) {
+  double all = 0;
+  double frequent = 0;
+  for (const Count count : source.dictionary().counts()) {
+    all += real(count);
+    frequent += count >= min_count ? real(count) : 0;
+  }
+  return all == 0 ? 1 : frequent / all;
+}
+
 double pairs_met(const Dataset& data, std::size_t item_count, Context& context) {
   const Baskets& rows = data.baskets();
   const bool counts_all = item_count >= data.dictionary().size();

@@ -10,6 +10,9 @@
 
 namespace tallyset {
 
+/// The share of the data's entries whose items are frequent at `min_count`.
+double frequent_share(const Source& source, Count min_count);
+
 /// The pairs in all baskets, counting only the first `item_count` items.
 double pairs_met(const Dataset& data, std::size_t item_count, Context& context);
 

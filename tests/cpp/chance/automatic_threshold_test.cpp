@@ -79,6 +79,25 @@ TEST(AutomaticThreshold, ItFallsWhileTheRealWorkFitsAndNotBelowTheEvidence) {
   EXPECT_LT(by_work, by_sets);
 }
 
+// Repeated rows make the data large beside the budget, and weighted ones do not.
+TEST(AutomaticThreshold, OneSearchOfLargeDataGivesWhatTheTrialsGive) {
+  Context context;
+  Labels rows = ordinary_baskets();
+  rows.resize(100);
+  constexpr Count kRepeats = 80;
+  Labels repeated;
+  for (const auto& row : rows) repeated.insert(repeated.end(), kRepeats, row);
+  const auto large = oracle::source_of(make_dataset(repeated));
+  const auto small = oracle::source_of(make_dataset(rows, std::vector(rows.size(), kRepeats)));
+  for (const Kind kind : {Kind::kFrequent, Kind::kNdi}) {
+    for (Count sets = 20; sets < 900; sets += sets / 3) {
+      const Workload work{.budget = {.sets = sets}, .kind = kind};
+      EXPECT_EQ(choose_min_count(*large, work, context), choose_min_count(*small, work, context))
+          << sets;
+    }
+  }
+}
+
 TEST(AutomaticThreshold, TheFrequentSetsJustFitTheBudget) {
   std::mt19937 random(3);
   Context context;
