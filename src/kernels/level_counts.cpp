@@ -12,7 +12,7 @@
 #include <hwy/highway.h>
 
 #include "kernels/lanes.hpp"
-#include "kernels/shared_length.hpp"
+#include "kernels/level_lanes.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tallyset::kernels::HWY_NAMESPACE {
@@ -91,6 +91,7 @@ class PairCounter {
     const std::size_t places = 2 * padded_words(job.matrix.bits.words);
     grow(scratch.halves, columns * places);
     grow(scratch.places, columns * places);
+    grow(scratch.owners, columns * places);
     grow(scratch.ends, columns + 1);
     grow(scratch.rows, columns * places + kMostVectors * kLanes);
     std::fill_n(scratch.rows.data(), columns * 2 * job.matrix.bits.words, 0);
@@ -125,26 +126,27 @@ class PairCounter {
     const std::size_t columns = job.items.size();
     std::uint32_t* const halves = scratch_.halves.data();
     std::uint32_t* const places = scratch_.places.data();
+    std::uint32_t* const owners = scratch_.owners.data();
     std::size_t* const ends = scratch_.ends.data();
     const auto* const cover = reinterpret_cast<const std::uint32_t*>(job.cover);
     std::size_t end = ends[0] = 0;
     for (std::size_t column = 0; column < columns; ++column) {
       const auto* const bits =
           reinterpret_cast<const std::uint32_t*>(job.matrix.column(job.items[column]));
+      const Word* const ahead = job.matrix.column(job.items[std::min(column + 6, columns - 1)]);
+      const auto owner = hn::Set(kInts, static_cast<std::uint32_t>(column));
       for (std::uint32_t place = 0; place < 2 * job.matrix.bits.words; place += kLanes) {
+        prefetch_read(ahead + place / 2);
+        hn::StoreU(owner, kInts, owners + end);
         const auto some = hn::And(hn::LoadU(kInts, cover + place), hn::LoadU(kInts, bits + place));
         const auto any = hn::Ne(some, hn::Zero(kInts));
-        compress_to(kInts, hn::Iota(kInts, place), any, places + end);
+        compress_to(kInts, count_from(place), any, places + end);
         end += compress_to(kInts, some, any, halves + end);
       }
       ends[column + 1] = end;
     }
     std::uint32_t* const rows = scratch_.rows.data();
-    for (std::size_t column = 0; column < columns; ++column) {
-      for (std::size_t at = ends[column]; at < ends[column + 1]; ++at) {
-        rows[places[at] * columns + column] = halves[at];
-      }
-    }
+    for (std::size_t at = 0; at < end; ++at) rows[places[at] * columns + owners[at]] = halves[at];
   }
 
   /// Counts `column` with those in kVectors vectors from `from` on, and lists the frequent pairs.
@@ -171,7 +173,7 @@ class PairCounter {
     std::size_t found = 0;
     TALLYSET_UNROLL(4)
     for (std::size_t j = 0; j < kVectors; ++j) {
-      const auto partner = hn::Iota(kInts, static_cast<std::uint32_t>(from + j * kLanes));
+      const auto partner = count_from(from + j * kLanes);
       const auto frequent =
           hn::AndNot(hn::Lt(sums[j], hn::Set(kInts, job_.least)),
                      hn::Lt(partner, hn::Set(kInts, static_cast<std::uint32_t>(columns))));

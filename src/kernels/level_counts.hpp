@@ -44,9 +44,11 @@ struct PairsJob {
 };
 
 struct PairScratch {
-  /// The halves of words that are not zero in each column within the cover, and their places.
+  /// The halves of words that are not zero in each column within the cover, with their places
+  /// and columns, and where each column's end.
   Buffer<std::uint32_t> halves;
   Buffer<std::uint32_t> places;
+  Buffer<std::uint32_t> owners;
   Buffer<std::size_t> ends;
   /// Row p has the halves at place p of all the columns.
   Buffer<std::uint32_t> rows;

@@ -15,7 +15,7 @@
 #include <hwy/highway.h>
 
 #include "kernels/lanes.hpp"
-#include "kernels/shared_length.hpp"
+#include "kernels/level_lanes.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tallyset::kernels::HWY_NAMESPACE {
@@ -71,7 +71,9 @@ class Joiner {  // NOLINT(*-member-init): the scratch arrays are written before 
 
   void run() {
     for (std::size_t first = 0; first < job_.sets.size(); first += kBlockSets) {
-      const std::size_t live = fetch(first, std::min(first + kBlockSets, job_.sets.size()));
+      const std::size_t last = std::min(first + kBlockSets, job_.sets.size());
+      const std::size_t live =
+          job_.has_lists ? fetch<true>(first, last) : fetch<false>(first, last);
       std::size_t group = out_.group_count;
       std::uint32_t count = out_.offsets[group];
       for (std::size_t at = 0; at < live; ++at) {
@@ -91,6 +93,7 @@ class Joiner {  // NOLINT(*-member-init): the scratch arrays are written before 
 
  private:
   static constexpr std::size_t kBlockSets = 32;
+  static constexpr std::size_t kLookAhead = 16;
   static constexpr std::size_t kHeldMatches = 128;
 
   /// The children of a set's subsets, in the order of Candidates::subsets. The last place stands
@@ -105,23 +108,30 @@ class Joiner {  // NOLINT(*-member-init): the scratch arrays are written before 
 
   /// Fills block_ with the sets that may have joins, and returns how many. No branch here waits for
   /// a load, so the cache misses of all the sets overlap.
-  HWY_INLINE std::size_t fetch(std::size_t first, std::size_t end) {
+  template <bool kHasLists>
+  HWY_NOINLINE std::size_t fetch(std::size_t first, std::size_t end) {
     const JoinJob job = job_;
     const std::size_t others = size_ - 2;
     std::size_t live = 0;
     for (std::size_t number = first; number < end; ++number) {
       const std::uint32_t set = job.sets[number];
       const bool by_lists = job.offsets != nullptr || job.items[set] >= kMaskedItems;
-      const std::uint32_t if_by_lists = by_lists ? ~0U : 0;
       const Children& siblings = job.children[job.parents[set]];
+      const std::uint32_t* const subsets = job.subsets + set * others;
+      const std::uint32_t* const ahead =
+          job.subsets + job.sets[std::min(number + kLookAhead, job.sets.size() - 1)] * others;
       Fetched& fetched = block_[live];
       Word shared = siblings.mask & ~(~Word{0} >> (job.items[set] % kMaskedItems));
       for (std::size_t j = 0; j < others; ++j) {
-        const Children& cousins = job.children[job.subsets[set * others + j]];
+        const Children cousins = job.children[subsets[j]];
         fetched.masks[j] = cousins.mask;
         fetched.ends[j] = cousins.end;
         shared &= cousins.mask;
-        prefetch_read(job.items + (cousins.begin & if_by_lists));
+        prefetch_read(job.children + ahead[j]);
+        if constexpr (kHasLists) {
+          prefetch_read(job.items + cousins.begin);
+          prefetch_read(job.items + cousins.end - 1);
+        }
       }
       fetched.masks[others] = siblings.mask;
       fetched.ends[others] = siblings.end;
@@ -130,7 +140,7 @@ class Joiner {  // NOLINT(*-member-init): the scratch arrays are written before 
       fetched.shared = shared;
       fetched.number = number;
       fetched.by_lists = by_lists;
-      live += (shared | if_by_lists) != 0 ? 1 : 0;
+      live += (shared | Word{by_lists}) != 0 ? 1 : 0;
     }
     return live;
   }
@@ -193,9 +203,9 @@ class Joiner {  // NOLINT(*-member-init): the scratch arrays are written before 
         compress_to(kInts, hn::LoadU(kInts, positions_[j].data()), joined,
                     matches_[j].data() + held);
       }
-      const std::size_t added = compress_to(kInts, hn::Iota(kInts, static_cast<std::uint32_t>(at)),
-                                            joined, match_sources_.data() + held);
-      hn::StoreU(hn::Iota(kInts, first), kInts, match_places_.data() + held);
+      const std::size_t added =
+          compress_to(kInts, count_from(at), joined, match_sources_.data() + held);
+      hn::StoreU(count_from(first), kInts, match_places_.data() + held);
       hn::StoreU(hn::Set(kInts, set), kInts, match_sets_.data() + held);
       hn::StoreU(hn::Set(kInts, group), kInts, out_.groups.data() + first);
       match_count_ = held + added;

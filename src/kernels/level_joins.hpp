@@ -32,6 +32,8 @@ struct JoinJob {
   const Children* children;
   /// Each has a later sibling.
   std::span<const std::uint32_t> sets;
+  /// Whether any is joined by lists of children, and not by their masks. It affects only speed.
+  bool has_lists;
 
   /// Null to join with all later siblings. Otherwise the joins are counted already, and sets[i] has
   /// those from offsets[i] to offsets[i + 1] of the arrays below, which are one or more.

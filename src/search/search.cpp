@@ -71,7 +71,7 @@ SearchStats search_levels_of_data(const Dataset& data, SearchOptions options, Si
   }
   const NarrowCounter all(data.baskets(), counts.first(item_count), options.without, context);
   const NarrowCounter within(holding, counts_with, options.without, context);
-  WithCounter pruning(all.get(), within.get(), options.min_count);
+  WithCounter pruning(all.get(), within.get(), options.with, options.min_count);
   return search_levels(counts, data.basket_count(), pruning, options, sink, context);
 }
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -19,6 +20,9 @@
 
 namespace tallyset {
 namespace {
+
+/// They take a few times as long as starting a thread.
+constexpr std::size_t kTasksWorthThreads = 4;
 
 /// Adds a group of up to `most` candidates of one or two items, which need no join.
 class GroupWriter {
@@ -201,15 +205,12 @@ void LevelSearch<Cell>::count_pairs() {
 
 template <typename Cell>
 void LevelSearch<Cell>::run_tasks(std::size_t size) {
-  Level<Cell>& parents = lattice_[size - 1];
+  const Level<Cell>& parents = lattice_[size - 1];
   const std::size_t remote_batch_size = size > 2 ? counter_.remote_batch_size() : 0;
   const auto run_range = [&](std::size_t begin, std::size_t end, Emitter& emitter) {
     Worker& worker = workers_[emitter.worker()];
     for (std::size_t task = begin; task < end; ++task) {
       const std::span<const Positions> runs = parents.runs_of(task);
-      for (const Positions run : parents.children.empty() ? runs.first(0) : runs) {
-        std::fill(&parents.children[run.begin], parents.children.data() + run.end, Children{});
-      }
       if (size == 1) list_items(worker);
       if (size == 2) list_pairs(runs[0], worker);
       if (size > 2) worker.join->add(runs, worker.candidates);
@@ -220,12 +221,22 @@ void LevelSearch<Cell>::run_tasks(std::size_t size) {
       worker.candidates.group_count = 0;
     }
   };
-  // A remote counter gets all the work in one task, which starts on the calling thread.
-  const bool remote = remote_batch_size > 0;
-  const auto run_task = [&](std::size_t task, Emitter& emitter) {
-    run_range(task, remote ? parents.task_count() : task + 1, emitter);
+  const std::size_t tasks = parents.task_count();
+  const Task run_task = [&](std::size_t task, Emitter& emitter) {
+    context_.set_fraction(static_cast<double>(task) / static_cast<double>(tasks));
+    run_range(task, task + 1, emitter);
   };
-  emit_in_order(remote ? 1 : parents.task_count(), run_task, {}, sink_, context_);
+  // The first task runs alone on the calling thread, which is where a remote counter is called. A
+  // level that is worth the other threads forks, so that they start at once.
+  const auto start = [&](std::size_t /*task*/, Emitter& emitter) {
+    if (remote_batch_size > 0) return run_range(0, tasks, emitter);
+    emitter.fork(0, tasks, std::make_shared<const Task>(run_task));
+  };
+  if (remote_batch_size > 0 || (context_.threads() > 1 && tasks >= kTasksWorthThreads)) {
+    emit_in_order(1, start, {}, sink_, context_);
+  } else {
+    emit_in_order(tasks, run_task, {}, sink_, context_);
+  }
 }
 
 template <typename Cell>

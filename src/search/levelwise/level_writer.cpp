@@ -4,6 +4,8 @@
 #include <cstring>
 #include <limits>
 
+#include "base/runs.hpp"
+#include "search/levelwise/populate_ahead.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset {
@@ -65,6 +67,9 @@ LevelWriter<Cell>::LevelWriter(Lattice<Cell>& lattice, Count most_sets, std::siz
   level_.subsets.resize(capacity_ * level_.subset_count());
   level_.tables.resize(table_capacity_ * stored_cells);
   parents_.children.resize(parents_.set_count);
+  for_each_run(parents_.set_count, kHugePage / sizeof(Children), context, [&](Run run, unsigned) {
+    std::fill_n(parents_.children.data() + run.first, run.end - run.first, Children{});
+  });
 }
 
 template <typename Cell>
@@ -74,6 +79,14 @@ void LevelWriter<Cell>::add(const Candidates& candidates, Picks picks, Tables ta
   const std::size_t first = claimed_.fetch_add(count, std::memory_order_relaxed);
   if (first + count > capacity_) fail();
   const std::size_t subsets = level_.subset_count();
+  const auto populate = [&](auto& buffer, std::size_t per_set) {
+    populate_ahead(buffer, first * per_set, (first + count) * per_set, context_.threads());
+  };
+  populate(level_.items, 1);
+  populate(level_.parents, 1);
+  populate(level_.supports, 1);
+  populate(level_.subsets, subsets);
+  populate(level_.tables, stored_cells_);
   copy_records(candidates.subsets.data(), level_.size, picks.data(), count, subsets,
                level_.subsets.data() + first * subsets);
   if (first + count <= table_capacity_) {
@@ -181,8 +194,10 @@ void LevelWriter<Cell>::finish() {
   trim(level_.items, sets);
   trim(level_.parents, sets);
   trim(level_.tables, sets * stored_cells_);
-  const auto by_task = [](const Run& left, const Run& right) { return left.task < right.task; };
-  std::vector<Run> runs;
+  const auto by_task = [](const LoadedRun& left, const LoadedRun& right) {
+    return left.task < right.task;
+  };
+  std::vector<LoadedRun> runs;
   for (const Worker& own : workers_) {
     const auto middle = runs.insert(runs.end(), own.runs.begin(), own.runs.end());
     std::stable_sort(middle, runs.end(), by_task);
@@ -190,7 +205,7 @@ void LevelWriter<Cell>::finish() {
     level_.sibling_pairs += own.sibling_pairs;
   }
   Count load = 0;
-  for (const Run& run : runs) {
+  for (const LoadedRun& run : runs) {
     level_.runs.push_back(run.sets);
     load += run.load + (run.sets.end - run.sets.begin) / 4;
     if (&run == runs.data() || run.first != (&run)[-1].first) load += matrix_load(run.first);

@@ -41,7 +41,7 @@ class LevelWriter {
   void finish();
 
  private:
-  struct Run {
+  struct LoadedRun {
     std::size_t task;
     Positions sets;
     Count load;
@@ -49,7 +49,7 @@ class LevelWriter {
     Item first;
   };
   struct alignas(64) Worker {
-    std::vector<Run> runs;
+    std::vector<LoadedRun> runs;
     Count sibling_pairs = 0;
     /// The position of the first set of each group in the last call of add, and their end.
     Buffer<std::uint32_t> starts;

@@ -17,7 +17,7 @@ SiblingJoin::SiblingJoin(std::span<const LevelLinks* const> levels, Counter& cou
       level_(*levels.back()),
       parents_(*levels[level_.size - 1]),
       counter_(counter),
-      sibling_counter_(dynamic_cast<SiblingCounter*>(&counter)),
+      local_counter_(dynamic_cast<LocalCounter*>(&counter)),
       least_support_(least_support),
       worker_(worker),
       kernels_(kernels::join_kernels(isa)),
@@ -30,8 +30,12 @@ void SiblingJoin::add(std::span<const Positions> runs, Candidates& candidates) {
     counted_ += work.pairs;
     count_first();
   }
-  kernels::JoinJob job{level_.items.data(), level_.parents.data(), level_.subsets.data(),
-                       parents_.children.data(), sets_};
+  kernels::JoinJob job{level_.items.data(),
+                       level_.parents.data(),
+                       level_.subsets.data(),
+                       parents_.children.data(),
+                       sets_,
+                       work.listed_pairs > 0};
   if (has_supports_) {
     job.offsets = frequent_.partners.offsets.data();
     job.siblings = frequent_.partners.items.data();
@@ -116,8 +120,8 @@ void SiblingJoin::count_first() {
 }
 
 void SiblingJoin::count_siblings(const SiblingBatch& batch) {
-  if (sibling_counter_ != nullptr) {
-    return sibling_counter_->count_siblings(batch, least_support_, frequent_, worker_);
+  if (local_counter_ != nullptr) {
+    return local_counter_->count_siblings(batch, least_support_, frequent_, worker_);
   }
   Buffer<Count> supports(batch.items.size());
   for (std::uint32_t first = 0; first < batch.leading; ++first) {

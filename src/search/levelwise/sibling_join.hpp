@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "search/levelwise/level.hpp"
-#include "search/levelwise/sibling_counter.hpp"
+#include "search/levelwise/local_counter.hpp"
 #include "tallyset/counter.hpp"
 
 namespace tallyset {
@@ -45,7 +45,7 @@ class SiblingJoin {
   const LevelLinks& parents_;
   Counter& counter_;
   /// The same counter, or null.
-  SiblingCounter* sibling_counter_;
+  LocalCounter* local_counter_;
   Count least_support_;
   unsigned worker_;
   const kernels::JoinKernels& kernels_;

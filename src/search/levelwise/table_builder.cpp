@@ -5,6 +5,8 @@
 #include <bit>
 #include <limits>
 
+#include "platform/compiler.hpp"
+
 namespace tallyset {
 namespace {
 
@@ -143,10 +145,15 @@ void TableBuilder<Cell>::find_equal_supports(const Candidates& candidates, Picks
                                              kernels::Zeros* zeros) const {
   const Cell* const supports = tables_;
   const std::size_t size = size_;
-  for (const std::uint32_t pick : picks) {
-    const auto support = static_cast<Cell>(candidates.supports[pick]);
-    const std::uint32_t* const subsets = candidates.subsets.data() + pick * size;
+  constexpr std::size_t kLookAhead = 16;
+  for (std::size_t at = 0; at < picks.size(); ++at) {
+    const auto support = static_cast<Cell>(candidates.supports[picks[at]]);
+    const std::uint32_t* const subsets = candidates.subsets.data() + picks[at] * size;
+    // The subset without the first item is far from the last candidate's.
+    prefetch_read(supports +
+                  candidates.subsets[picks[std::min(at + kLookAhead, picks.size() - 1)] * size]);
     Cell least = supports[subsets[0]];
+    TALLYSET_UNROLL(4)
     for (std::size_t j = 1; j < size; ++j) least = std::min(least, supports[subsets[j]]);
     *zeros++ = {support == 0, least == support};
   }

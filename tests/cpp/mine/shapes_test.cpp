@@ -250,6 +250,57 @@ TEST(Shapes, WithAndWithoutKeepTheirMeaningOnSparseData) {
   }
 }
 
+TEST(Shapes, WithOneOrSeveralItemsKeepsItsMeaningLevelByLevel) {
+  for (const Shape& shape : {kShapes[3], kShapes[5], kShapes[6]}) {
+    const Dataset data = generate(shape);
+    const Supports all = plain_search(data, shape.min_count)[Kind::kNdi];
+    for (const Set& with : {Set{0}, Set{30}, Set{1, 4}, Set{0, 1, 3}}) {
+      Supports truth = all;
+      std::erase_if(truth,
+                    [&](const auto& set) { return !std::ranges::includes(set.first, with); });
+      EXPECT_TRUE(with.size() > 1 || truth.size() > 5);
+      const SearchOptions options{.min_count = shape.min_count, .with = with};
+      EXPECT_TRUE(supports_of(listed(data, options, {})) == truth) << shape.name;
+    }
+  }
+}
+
+// An item with this many partners has its pairs of siblings shared among tasks, and its long list
+// of children is bisected for a few items.
+TEST(Shapes, AnItemMayPairWithHundreds) {
+  constexpr std::size_t kItems = 800;
+  std::mt19937 random(1);
+  std::vector<std::vector<std::string>> baskets;
+  for (std::size_t item = 0; item < kItems; ++item) {
+    baskets.insert(baskets.end(), kItems / 2 + 1, {std::to_string(item)});
+    if (item % 4 != 0) continue;
+    std::vector<std::string> basket{"hub", "rare" + std::to_string(item % 80)};
+    for (std::size_t next = item; next < item + 4; ++next) basket.push_back(std::to_string(next));
+    baskets.push_back(basket);
+    basket.back() = std::to_string((item + 4 + random() % (kItems - 4)) % kItems);
+    baskets.push_back(basket);
+  }
+  const Dataset data = make_dataset(baskets);
+  Supports frequent;
+  for (std::size_t row = 0; row < data.row_count(); ++row) {
+    Set items(data.baskets()[row].begin(), data.baskets()[row].end());
+    std::ranges::sort(items);
+    for (std::size_t mask = 0; (mask >> items.size()) == 0; ++mask) {
+      Set set;
+      for (std::size_t j = 0; j < items.size(); ++j) {
+        if (((mask >> j) & 1U) != 0) set.push_back(items[j]);
+      }
+      ++frequent[set];
+    }
+  }
+  for (const auto& [kind, truth] : plain_levels(frequent, kUnlimited)) {
+    for (const Isa isa : supported_isas()) {
+      const SearchOptions options{.kind = kind, .min_size = 0};
+      EXPECT_TRUE(supports_of(listed(data, options, {.threads = 2, .isa = isa})) == truth);
+    }
+  }
+}
+
 TEST(Shapes, TheInfrequentBorderHoldsEveryPairThatNoBasketHas) {
   constexpr std::size_t kItems = 600;
   std::vector<std::vector<std::string>> baskets;

@@ -1,9 +1,9 @@
-// Included once for each target, as lanes.hpp is.
-#if defined(TALLYSET_KERNELS_SHARED_LENGTH) == defined(HWY_TARGET_TOGGLE)
-#ifdef TALLYSET_KERNELS_SHARED_LENGTH
-#undef TALLYSET_KERNELS_SHARED_LENGTH
+// Vector helpers of the level-wise search. Included once for each target, as lanes.hpp is.
+#if defined(TALLYSET_KERNELS_LEVEL_LANES) == defined(HWY_TARGET_TOGGLE)
+#ifdef TALLYSET_KERNELS_LEVEL_LANES
+#undef TALLYSET_KERNELS_LEVEL_LANES
 #else
-#define TALLYSET_KERNELS_SHARED_LENGTH
+#define TALLYSET_KERNELS_LEVEL_LANES
 #endif
 
 #include <hwy/highway.h>
@@ -29,6 +29,11 @@ HWY_INLINE std::size_t shared_length(const Item* left, const Item* right, std::s
     }
     return at + static_cast<std::size_t>(std::countr_zero(differ));
   }
+}
+
+/// first, first + 1, ... Highway's Iota builds that on the stack, and loading it stalls.
+HWY_INLINE hn::Vec<decltype(kInts)> count_from(std::size_t first) {
+  return hn::Add(hn::Iota(kInts, 0), hn::Set(kInts, static_cast<std::uint32_t>(first)));
 }
 
 }  // namespace tallyset::kernels::HWY_NAMESPACE

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "kernels/row_pairs.hpp"
+#include "search/matrix.hpp"
+#include "search/projection.hpp"
+
+namespace tallyset {
+
+/// Counts the pairs among some items, and fills those items' matrices, in two passes over rows
+/// without weights. The passes read the rows in order and keep a table of all the pairs, whereas
+/// fetching each item's rows in turn misses the cache for every row once the data outgrows it.
+class PairSweep {
+ public:
+  /// The most items that are worth a table of their pairs.
+  static std::size_t most_items(const Rows& rows);
+
+  /// Whether a sweep beats fetching even when every pair is wanted.
+  static bool pays_for_all_pairs(std::size_t rows, std::size_t entries);
+
+  /// `items` rise.
+  PairSweep(const Rows& rows, ItemSpan items, std::span<Projection> projections, Context& context);
+
+  /// The first pass, which counts the items and, if asked, their pairs.
+  void count(bool pairs_too);
+  /// The supports of an item with each earlier one. Different items may be asked for at once, and
+  /// each only once.
+  std::span<const std::uint32_t> take_pair_supports(Item item);
+
+  [[nodiscard]] std::uint32_t row_count(Item item) const { return row_counts_[numbers_[item]]; }
+  /// Of the item's matrix, where empty rows pad each task's share to whole words.
+  [[nodiscard]] MatrixShape shape(Item item) const { return {words_[numbers_[item]]}; }
+
+  /// The second pass. Each item whose matrix has a place gets a column for each of its partners,
+  /// which are among the items, and a column of zeros. The places are in `storage`, past its start.
+  void fill(const ItemLists& partners, std::span<const BitMatrix> matrices, Word* storage);
+
+ private:
+  template <typename Visit>
+  void for_each_block(const Visit& visit);
+
+  const Rows& rows_;
+  ItemSpan items_;
+  /// Each item's place in items_, or their number.
+  Buffer<std::uint32_t> numbers_;
+  std::span<Projection> projections_;
+  Context& context_;
+  const kernels::RowPairKernels& kernels_;
+  std::size_t task_rows_;
+
+  /// For each task and item, its rows; later, where they start in the item's matrix.
+  std::vector<Buffer<std::uint32_t>> task_counts_;
+  std::vector<std::uint32_t> row_counts_;
+  std::vector<std::uint32_t> words_;
+  /// The pairs that each worker has counted.
+  std::vector<Buffer<std::uint32_t>> tables_;
+};
+
+}  // namespace tallyset
