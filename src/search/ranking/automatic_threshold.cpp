@@ -72,8 +72,8 @@ Count fit_sets(const Source& source, SearchOptions search, Count most, Count flo
   if (is_large) {
     search.min_count = lowest;
     search.min_size = 1;
-    const Buffer<Count> commonest = top_sets(source, search, most + 1, context).counts;
-    if (commonest.size() > most) lowest = commonest.back() + 1;
+    const auto [sets, commonest] = top_sets(source, search, most + 1, context);
+    if (commonest.size() > most) lowest = sets.counts[commonest.back()] + 1;
   }
   const Count fitting = std::max(counts[safe_items] + 1, lowest);
   return descend(Ladder(counts[0]), fitting, floor, kCloseEnough, [&](Count trial) {

@@ -33,27 +33,48 @@ void reserve_more(Buffer<T>& buffer, std::size_t more, Context& context) {
 
 }  // namespace
 
-/// Lanes only drop the families of too low a count. The few others wait for the commit, which
-/// knows the latest cut.
+/// Lanes drop the families of too low a count, and expand the small ones. The others, which may be
+/// vast, wait for the commit, which knows the latest cut.
 class BestSets::FilterLane final : public Lane {
  public:
   explicit FilterLane(BestSets& best) : best_(best) {}
 
   void prepare(const SetBatch& batch) override {
+    constexpr std::size_t kMostOptionalToExpand = 5;
     lists_.clear();
     counts_.clear();
+    small_families_.clear();
+    small_items_.clear();
     seen_ = batch.families.size();
     const Count lowest = best_.last_count_.load(std::memory_order_relaxed);
+    const Intake intake = best_.intake_;
+    // The required items that have not changed since the last small family.
+    std::uint32_t kept = 0;
     batch.for_each_family([&](ItemSpan required, ItemSpan optional, std::size_t index) {
-      const Count count = batch.families[index].count;
-      if (count < lowest || count > best_.intake_.max_count) return;
-      lists_.push_back(required);
-      lists_.push_back(optional);
-      counts_.push_back(count);
+      const Family& family = batch.families[index];
+      kept = std::min(kept, family.kept);
+      if (family.count < lowest || family.count > intake.max_count) return;
+      if (optional.size() > kMostOptionalToExpand || required.size() < intake.min_size ||
+          required.size() + optional.size() > intake.max_size) {
+        lists_.push_back(required);
+        lists_.push_back(optional);
+        counts_.push_back(family.count);
+        return;
+      }
+      const auto size = static_cast<std::uint32_t>(required.size());
+      small_families_.push_back({family.count, kept, size - kept, family.optional});
+      for (; kept < size; ++kept) small_items_.push_back(required[kept]);
+      for (const Item item : optional) small_items_.push_back(item);
     });
+    assign_batch({small_families_, small_items_}, best_.ranks_, expanded_);
+  }
+
+  [[nodiscard]] std::size_t held_bytes() const override {
+    return Extent{expanded_.counts.size(), expanded_.sets.items.size()}.bytes(false);
   }
 
   void commit() override {
+    best_.take_sets(expanded_);
     const std::shared_ptr<const Ranks> ranks = best_.ranks_.covering(lists_.items);
     for (std::size_t family = 0; family < counts_.size(); ++family) {
       if (!best_.may_enter(counts_[family], lists_[2 * family].size())) continue;
@@ -72,9 +93,12 @@ class BestSets::FilterLane final : public Lane {
   }
 
   BestSets& best_;
-  /// Each family's required items, then its optional ones.
+  /// Each large family's required items, then its optional ones.
   ItemLists lists_;
   std::vector<Count> counts_;
+  std::vector<Family> small_families_;
+  std::vector<Item> small_items_;
+  Itemsets expanded_;
   std::size_t seen_ = 0;
 };
 
@@ -128,9 +152,33 @@ void BestSets::take_set(ItemSpan required, ItemSpan chosen, Count count, const R
   sets_.sets.offsets.push_back(sets_.sets.items.size());
   sets_.counts.push_back(count);
   if (++seen_ % tuning::kSetsPerTask == 0) context_.checkpoint();
+  cut_if_due();
+}
+
+void BestSets::take_sets(const Itemsets& more) {
+  ItemLists& lists = sets_.sets;
+  reserve_more(lists.items, more.sets.items.size(), context_);
+  reserve_more(lists.offsets, more.counts.size(), context_);
+  reserve_more(sets_.counts, more.counts.size(), context_);
+  Extent end{size(), lists.items.size()};
+  resize(sets_, {end.sets + more.counts.size(), end.items + more.sets.items.size()}, false);
+  for (std::size_t set = 0; set < more.counts.size(); ++set) {
+    const ItemSpan items = more.sets[set];
+    if (!may_enter(more.counts[set], items.size())) continue;
+    std::ranges::copy(items, lists.items.data() + end.items);
+    sets_.counts[end.sets] = more.counts[set];
+    end += {1, items.size()};
+    lists.offsets[end.sets] = end.items;
+    ++seen_;
+  }
+  resize(sets_, end, false);
+  cut_if_due();
+}
+
+void BestSets::cut_if_due() {
   if (full() && size() - wanted_ >= std::max(wanted_, tuning::kSetsPerTask)) {
     drop_lower_counts();
-    if (size() - wanted_ >= std::max(wanted_, tuning::kSetsPerTask) / 2) sorted();
+    if (size() - wanted_ >= std::max(wanted_, tuning::kSetsPerTask) / 2) keep_only_the_best();
   }
 }
 
@@ -155,15 +203,23 @@ Count BestSets::drop_lower_counts() {
   return *last;
 }
 
-Itemsets& BestSets::sorted() {
-  if (size() > wanted_) drop_lower_counts();
-  const Buffer<std::uint32_t> positions = sorted_positions(sets_, ranks_, context_);
-  sets_ = gather(sets_, std::span(positions).first(std::min(wanted_, size())), context_);
-  if (full()) {
-    last_count_.store(sets_.counts.back(), std::memory_order_relaxed);
-    last_size_ = sets_.sets[wanted_ - 1].size();
-  }
-  return sets_;
+Buffer<std::uint32_t> BestSets::best_positions() {
+  // Sorting a few sets too many costs less than dropping them first.
+  if (size() > wanted_ + wanted_ / 4) drop_lower_counts();
+  Buffer<std::uint32_t> positions = sorted_positions(sets_, ranks_, context_);
+  positions.resize(std::min(wanted_, size()));
+  return positions;
+}
+
+void BestSets::keep_only_the_best() {
+  sets_ = gather(sets_, best_positions(), context_);
+  last_count_.store(sets_.counts.back(), std::memory_order_relaxed);
+  last_size_ = sets_.sets[wanted_ - 1].size();
+}
+
+OrderedSets BestSets::finish() && {
+  Buffer<std::uint32_t> positions = best_positions();
+  return {std::move(sets_), std::move(positions)};
 }
 
 }  // namespace tallyset

@@ -37,8 +37,8 @@ class BestSets final : public Sink {
   /// Once full, drops the sets below the count of the last wanted one, and returns that count.
   Count drop_lower_counts();
 
-  /// The best sets so far, in order, with the figures of the last finished search.
-  Itemsets& sorted();
+  /// The best sets, with the figures of the last finished search.
+  OrderedSets finish() &&;
 
   std::unique_ptr<Lane> open_lane() override;
   [[nodiscard]] bool takes_whole_families() const override { return true; }
@@ -50,6 +50,10 @@ class BestSets final : public Sink {
   /// Both lists are in label order.
   void take_family(ItemSpan required, ItemSpan optional, Count count, const Ranks& ranks);
   void take_set(ItemSpan required, ItemSpan chosen, Count count, const Ranks& ranks);
+  void take_sets(const Itemsets& more);
+  void cut_if_due();
+  Buffer<std::uint32_t> best_positions();
+  void keep_only_the_best();
 
   std::size_t wanted_;
   LabelRanks& ranks_;

@@ -27,6 +27,12 @@ struct Extent {
   }
 };
 
+/// Sets as they were found, and the positions of those to give, in order.
+struct OrderedSets {
+  Itemsets sets;
+  Buffer<std::uint32_t> positions;
+};
+
 /// What a batch expands to.
 Extent extent_of(const SetBatch& batch);
 

@@ -1,6 +1,5 @@
 #include "tallyset/mine.hpp"
 
-#include <numeric>
 #include <utility>
 
 #include "base/stopwatch.hpp"
@@ -59,10 +58,15 @@ Itemsets collect_as_listed(const Source& source, const MinePlan& plan,
   }
 }
 
-/// The whole result as it was listed, and the order to give it in.
-std::pair<Itemsets, Buffer<std::uint32_t>> collect_and_sort(const Source& source,
-                                                            const MinePlan& plan,
-                                                            Context& context) {
+/// The result of a plan that sorts or takes the top. The top sets have no bounds.
+OrderedSets ordered_sets(const Source& source, const MinePlan& plan, Context& context) {
+  if (plan.top == 0) return {};
+  if (plan.top) {
+    Stopwatch clock;
+    OrderedSets best = top_sets(source, plan.search, *plan.top, context);
+    best.sets.stats.phases = {{"search for the top sets", clock.lap()}};
+    return best;
+  }
   LabelRanks ranks(source.dictionary());
   Itemsets sets = collect_as_listed(source, plan, kSortBytesPerSet, ranks, context);
   Stopwatch clock;
@@ -70,14 +74,6 @@ std::pair<Itemsets, Buffer<std::uint32_t>> collect_and_sort(const Source& source
   Buffer<std::uint32_t> positions = sorted_positions(sets, ranks, context);
   sets.stats.phases.push_back({"sort", clock.lap()});
   return {std::move(sets), std::move(positions)};
-}
-
-Itemsets timed_top_sets(const Source& source, const MinePlan& plan, Context& context) {
-  if (*plan.top == 0) return {};
-  Stopwatch clock;
-  Itemsets sets = top_sets(source, plan.search, *plan.top, context);
-  sets.stats.phases = {{"search for the top sets", clock.lap()}};
-  return sets;
 }
 
 }  // namespace
@@ -89,26 +85,17 @@ SearchStats mine(const Source& source, const MinePlan& plan, Sink& sink, Context
                      [&](Sink& next) { stats = source.search(plan.search, next, context); });
     return stats;
   }
-  Itemsets sets;
-  Buffer<std::uint32_t> positions;
-  if (plan.top) {
-    sets = timed_top_sets(source, plan, context);
-    positions.resize(sets.counts.size());
-    std::iota(positions.begin(), positions.end(), 0);
-  } else {
-    std::tie(sets, positions) = collect_and_sort(source, plan, context);
-  }
+  OrderedSets found = ordered_sets(source, plan, context);
   Stopwatch clock;
   send_with_bounds(source, plan.search, sink, context,
-                   [&](Sink& next) { replay(sets, positions, next, context); });
-  sets.stats.phases.push_back({"write", clock.lap()});
-  return std::move(sets.stats);
+                   [&](Sink& next) { replay(found.sets, found.positions, next, context); });
+  found.sets.stats.phases.push_back({"write", clock.lap()});
+  return std::move(found.sets.stats);
 }
 
 Itemsets collect_sets(const Source& source, const MinePlan& plan, Context& context) {
-  if (plan.top && !plan.search.bounds) return timed_top_sets(source, plan, context);
-  if (plan.sort && !plan.top) {
-    const auto [sets, positions] = collect_and_sort(source, plan, context);
+  if (plan.top ? !plan.search.bounds : plan.sort) {
+    const auto [sets, positions] = ordered_sets(source, plan, context);
     return gather(sets, positions, context);
   }
   LabelRanks ranks(source.dictionary());
@@ -118,8 +105,8 @@ Itemsets collect_sets(const Source& source, const MinePlan& plan, Context& conte
 SetCounts count_sets(const Source& source, const MinePlan& plan, Context& context, Detail detail) {
   Shapes shapes;
   if (plan.top) {
-    Itemsets sets = timed_top_sets(source, plan, context);
-    for (std::size_t set = 0; set < sets.counts.size(); ++set) {
+    auto [sets, positions] = ordered_sets(source, plan, context);
+    for (const std::uint32_t set : positions) {
       const std::size_t size = sets.sets[set].size();
       while (shapes.counts.size() <= size) shapes.counts.push_back({shapes.counts.size(), 0, 0});
       ++shapes.counts[size].families;

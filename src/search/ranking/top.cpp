@@ -43,7 +43,7 @@ class TopSearch {
     has_spare_twins_ = !spare.empty();
   }
 
-  Itemsets run() {
+  OrderedSets run() {
     const Count floor = options_.min_count;
     if (!nests_by_threshold(options_)) return search_whole(floor);
     const Ladder ladder(highest_count());
@@ -58,7 +58,7 @@ class TopSearch {
       if (!best.offer(source_, at(trial), intake(budget()))) {
         enough = best.drop_lower_counts();
       } else if (best.full() || trial == floor) {
-        return std::move(best.sorted());
+        return std::move(best).finish();
       } else {
         factor = step(best.size());
         if (best.size() >= kTellingSets && open_size() <= 3) {
@@ -161,15 +161,15 @@ class TopSearch {
     return std::min(2 * kBoldest, std::pow(shortfall, 1 / power));
   }
 
-  Itemsets search_whole(Count min_count) {
+  OrderedSets search_whole(Count min_count) {
     BestSets best(wanted_, ranks_, context_);
     best.offer(source_, at(min_count), intake(kUnlimited));
-    return std::move(best.sorted());
+    return std::move(best).finish();
   }
 
   /// The last wanted set has this very count, and too many others have it too. The smaller ones
   /// win, so they are sought a size at a time.
-  Itemsets search_tie(Count count) {
+  OrderedSets search_tie(Count count) {
     BestSets best(wanted_, ranks_, context_);
     best.offer(source_, at(count + 1), intake(kUnlimited));
     const std::size_t largest = std::min(options_.max_size, source_.dictionary().size());
@@ -183,7 +183,7 @@ class TopSearch {
       // Closed sets may skip many sizes.
       width = best.size() == held && options_.kind == Kind::kClosed ? width + (size + 7) / 8 : 1;
     }
-    return std::move(best.sorted());
+    return std::move(best).finish();
   }
 
   const Source& source_;
@@ -196,7 +196,7 @@ class TopSearch {
 
 }  // namespace
 
-Itemsets top_sets(const Source& source, const SearchOptions& options, std::size_t wanted,
+OrderedSets top_sets(const Source& source, const SearchOptions& options, std::size_t wanted,
                   Context& context) {
   return TopSearch(source, options, wanted, context).run();
 }

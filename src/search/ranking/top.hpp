@@ -2,12 +2,12 @@
 
 #include <cstddef>
 
-#include "tallyset/mine.hpp"
+#include "search/ranking/itemsets.hpp"
 
 namespace tallyset {
 
 /// The best `wanted` sets of a search, 1 or more, in order and without bounds.
-Itemsets top_sets(const Source& source, const SearchOptions& options, std::size_t wanted,
+OrderedSets top_sets(const Source& source, const SearchOptions& options, std::size_t wanted,
                   Context& context);
 
 }  // namespace tallyset
