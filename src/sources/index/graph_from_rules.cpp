@@ -127,16 +127,15 @@ class ListMaker {
   }
 
   /// Looks up the subsets of these extensions of an open set.
-  void find_subsets(std::size_t size, List edges) {
+  void find_subsets(std::size_t size, std::span<const Edge* const> edges) {
     Frame& frame = frames_[size];
     if (frame.extension_subsets.empty())
       frame.extension_subsets.resize(kSiblingsAtOnce * (size + 1));
     for (std::size_t j = 0; j < size; ++j) {
       Cursor cursor = frame.cursors[j];
       Set* subset = &frame.extension_subsets[j];
-      for (const Edge& edge : edges) {
-        const Edge* const found = graph_.seek(cursor, graph_.item(edge));
-        *subset = found == nullptr ? Set{} : graph_.set(cursor.list, *found);
+      for (const Edge* const edge : edges) {
+        *subset = graph_.find(cursor, graph_.item(*edge));
         prefetch_read(graph_.address(subset->list));
         subset += size + 1;
       }
@@ -172,11 +171,11 @@ class ListMaker {
 
   /// Enters and opens a set that got its list in an earlier round.
   void reopen(std::size_t size, Item item) {
-    const Edge& edge = *graph_.seek(frames_[size].own, item);
+    const Edge* const edge = graph_.seek(frames_[size].own, item);
     find_subsets(size, {&edge, 1});
-    enter(size, edge, 0);
-    frames_[size + 1].set.list = edge.list;
-    if (ListNote(graph_.note(edge.list)).rule() == 0) find_stored(size + 1);
+    enter(size, *edge, 0);
+    frames_[size + 1].set.list = edge->list;
+    if (ListNote(graph_.note(edge->list)).rule() == 0) find_stored(size + 1);
     open(size + 1);
   }
 
@@ -205,12 +204,28 @@ class ListMaker {
   void expand_edges(std::size_t size, std::size_t begin, std::size_t end) {
     const Frame& parent = frames_[size];
     const List edges = parent.own.list;
-    for (std::size_t at = begin; at < end; ++at) {
-      const std::size_t place = (at - begin) % kSiblingsAtOnce;
-      if (place == 0) find_subsets(size, edges.subspan(at, std::min(kSiblingsAtOnce, end - at)));
-      if (graph_.count(edges, edges[at]) == parent.set.count) continue;
-      const Set* const subset = enter(size, edges[at], place);
-      graph_.set_list(parent.set.list, at, subset != nullptr ? subset->list : make_list(size, at));
+    while (begin < end) {
+      std::array<const Edge*, kSiblingsAtOnce> batch;
+      std::size_t taken = 0;
+      for (; begin < end && taken < batch.size(); ++begin) {
+        const Edge& edge = edges[begin];
+        if (graph_.count(edges, edge) == parent.set.count) continue;
+        // A rule of one item names the subset that has the same baskets.
+        const std::uint32_t rule = parent.note.ruled_end() > 0 ? graph_.edge_note(edges, edge) : 0;
+        if (is_one_item(rule) && rule >> size == 0) {
+          Cursor cursor = parent.cursors[std::countr_zero(rule)];
+          graph_.set_list(parent.set.list, begin, graph_.find(cursor, graph_.item(edge)).list);
+        } else {
+          batch[taken++] = &edge;
+        }
+      }
+      find_subsets(size, std::span(batch).first(taken));
+      for (std::size_t place = 0; place < taken; ++place) {
+        const auto at = static_cast<std::size_t>(batch[place] - edges.data());
+        const Set* const subset = enter(size, edges[at], place);
+        graph_.set_list(parent.set.list, at,
+                        subset != nullptr ? subset->list : make_list(size, at));
+      }
     }
   }
 
@@ -320,6 +335,12 @@ class ListMaker {
       if (count < rarest.count) rarest = {count, RuleMask{1} << j};
       const std::uint32_t rule = item < ruled_ends_[j] ? graph_.edge_note(list, *edge) : 0;
       if (rule != 0 && (best == 0 || has_fewer_bits(rule, best))) best = widen_rule(rule, j);
+      if (!is_one_item(best)) continue;
+      // It has the baskets of the subset without that item, which may be still to come.
+      if (best >> j == 0) {
+        rarest = {std::min(count_in(cursors_[std::countr_zero(best)], item), rarest.count), best};
+      }
+      break;
     }
 
     Derived set = rarest;
@@ -327,10 +348,16 @@ class ListMaker {
       path_[size] = item;
       set = rewriter_.derive_border(ItemSpan(path_.data(), size + 1), stored_node(size))
                 .value_or(Derived{});
-    } else if (has_fewer_bits(0b1, best)) {
+    } else if (best != 0 && !is_one_item(best)) {
       set = {apply(best, size, item), best};
     }
     if (set.count >= options_.min_count) add(item, set.count < rarest.count ? set : rarest);
+  }
+
+  /// As SupportGraph::find, but it leaves the edge's list alone, which a thread may be filling in.
+  Count count_in(Cursor& cursor, Item item) const {
+    const Edge* const edge = graph_.seek(cursor, item);
+    return edge == nullptr ? 0 : graph_.count(cursor.list, *edge);
   }
 
   /// The support of the set of `size` items with `item`, whose subsets are all frequent.
@@ -341,8 +368,7 @@ class ListMaker {
       Count term = prefix.count;
       if (removed >> size == 0) {
         Cursor cursor{graph_.list(prefix.list)};
-        const Edge* const edge = graph_.seek(cursor, item);
-        term = edge == nullptr ? 0 : graph_.count(cursor.list, *edge);
+        term = count_in(cursor, item);
       }
       count += adds ? term : -term;
     });
@@ -353,19 +379,21 @@ class ListMaker {
   Set subset(std::size_t size, std::uint32_t removed) {
     Frame& frame = frames_[size];
     if (removed == 0) return frame.set;
-    if ((removed & (removed - 1)) == 0) return frame.subsets[std::countr_zero(removed)];
+    if (is_one_item(removed)) return frame.subsets[std::countr_zero(removed)];
     Frame::Found& found = frame.found[removed * kHashMultiplier >> 58U];
     if (found.serial != frame.serial || found.removed != removed) {
-      const std::uint32_t last = 1U << (size - 1);
-      Set set = subset(size - 1, removed & ~last);
-      if ((removed & last) == 0) {
-        Cursor cursor{graph_.list(set.list)};
-        const Edge* const edge = graph_.seek(cursor, path_[size - 1]);
-        set = edge == nullptr ? Set{} : graph_.set(cursor.list, *edge);
-      }
+      const Set set = look_up_subset(size - 1, removed);
       found = {frame.serial, removed, set.list, set.count};
     }
     return {found.count, found.list};
+  }
+
+  /// The same for the items up to position `last`, from a subset of those before it.
+  TALLYSET_NEVER_INLINE Set look_up_subset(std::size_t last, std::uint32_t removed) {
+    const Set before = subset(last, removed & ~(1U << last));
+    if (removed >> last != 0) return before;
+    Cursor cursor{graph_.list(before.list)};
+    return graph_.find(cursor, path_[last]);
   }
 
   const StoredSets& sets_;

@@ -22,6 +22,9 @@ constexpr std::size_t kNanosecondsPerEdge = 10;
 
 bool holds(ItemSpan items, Item item) { return std::ranges::find(items, item) != items.end(); }
 
+/// In place of links: they show that no set at or below the edge is listed.
+constexpr std::uint32_t kBarren = ~std::uint32_t{0};
+
 /// The extensions of one set.
 struct Branches {
   /// A frequent set that adds one passed item to an edge's set.
@@ -36,7 +39,7 @@ struct Branches {
 
   List edges;
   Count count = 0;
-  /// For each edge, the start of its chain of links. Not kept for Kind::kFrequent.
+  /// For each edge, the start of its chain of links, or kBarren. Not kept for Kind::kFrequent.
   std::vector<std::uint32_t> first_links;
   std::vector<Link> links;
   std::vector<Item> perfect;
@@ -60,7 +63,8 @@ class Lister {
     std::vector<Item> optional;
     /// By the size of the prefix.
     std::deque<Branches> branches;
-    /// By item, its place among the edges at hand.
+    /// By item, one past its place among the edges that are being linked, or 0 if it is perfect or
+    /// not among them.
     std::vector<std::uint32_t> places;
 
     void add_perfect(Item item) {
@@ -116,27 +120,32 @@ class Lister {
   void link_supersets(Branches& branches, const Branches* parent, std::size_t at,
                       std::vector<std::uint32_t>& places) const {
     const List edges = branches.edges;
+    Item last = 0;
     for (std::uint32_t place = 0; place < edges.size(); ++place) {
-      places[graph_->item(edges[place])] = place;
+      if (graph_->count(edges, edges[place]) == branches.count) continue;
+      last = graph_->item(edges[place]);
+      places[last] = place + 1;
     }
     branches.first_links.assign(edges.size(), 0);
     branches.links.clear();
     branches.perfect.clear();
-    const Item last = graph_->item(edges.back());
-    const auto is_edge = [&](Item item) {
-      return places[item] < edges.size() && graph_->item(edges[places[item]]) == item;
-    };
+    const bool lists_maximal = options_->kind == Kind::kMaximal;
     const auto link = [&](Item item, const Set& set, std::size_t perfect_begin) {
-      std::uint32_t& first = branches.first_links[places[item]];
-      branches.links.push_back({set, static_cast<std::uint32_t>(perfect_begin),
-                                static_cast<std::uint32_t>(branches.perfect.size()), first});
-      first = static_cast<std::uint32_t>(branches.links.size());
+      const Edge& edge = edges[places[item] - 1];
+      std::uint32_t& first = branches.first_links[places[item] - 1];
+      if (set.count == graph_->count(edges, edge) || (lists_maximal && edge.list == 0)) {
+        first = kBarren;
+      } else if (edge.list != 0 && first != kBarren) {
+        branches.links.push_back({set, static_cast<std::uint32_t>(perfect_begin),
+                                  static_cast<std::uint32_t>(branches.perfect.size()), first});
+        first = static_cast<std::uint32_t>(branches.links.size());
+      }
     };
     // Items rise in each part of `perfect`, and only those below an edge's matter to it.
     const auto link_extensions = [&](const Set& superset, ItemSpan perfect) {
       const std::size_t begin = branches.perfect.size();
       const auto link_perfect = [&](Item item) {
-        if (!is_edge(item)) return;
+        if (places[item] == 0) return;
         link(item, superset, begin);
         branches.perfect.push_back(item);
       };
@@ -148,10 +157,11 @@ class Lister {
         for (; next != perfect.end() && *next <= item; ++next) {
           if (*next < item) link_perfect(*next);
         }
+        if (places[item] == 0) continue;
         const Set set = graph_->set(list, edge);
         if (set.count == superset.count) {
           link_perfect(item);
-        } else if (is_edge(item)) {
+        } else {
           link(item, set, begin);
         }
       }
@@ -167,6 +177,7 @@ class Lister {
     for (const Edge& sibling : edges) {
       if (sibling.list != 0) link_extensions(graph_->set(edges, sibling), {});
     }
+    for (const Edge& edge : edges) places[graph_->item(edge)] = 0;
   }
 
   void visit_branches(const Branches& branches, Emitter& emitter, Scratch& scratch) {
@@ -183,14 +194,10 @@ class Lister {
     const Set set = graph_->set(branches.edges, branches.edges[at]);
     const Item item = graph_->item(branches.edges[at]);
     if (set.count == branches.count) return;
-    if (!lists_all()) {
-      for (auto link = branches.first_links[at]; link != 0; link = branches.links[link - 1].next) {
-        if (branches.links[link - 1].set.count == set.count) return;
-      }
-    }
+    if (!lists_all() && branches.first_links[at] == kBarren) return;
     if (!holds_wanted(item + 1, emitter, scratch)) return;
     emitter.push(item);
-    if (set.list == 0 && lists_all()) {
+    if (set.list == 0) {
       emit(set.count, emitter, scratch);
     } else {
       visit(set, &branches, at, emitter, scratch);

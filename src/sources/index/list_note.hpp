@@ -27,6 +27,9 @@ class ListNote {
   std::uint32_t bits_;
 };
 
+/// As std::has_single_bit, which some libraries leave to a call that counts the bits.
+inline bool is_one_item(std::uint32_t rule) { return (rule ^ (rule - 1)) > rule - 1; }
+
 /// A rule of the set without its item j, in the positions of the whole set.
 inline std::uint32_t widen_rule(std::uint32_t rule, std::size_t j) {
   return rule + (rule >> j << j);

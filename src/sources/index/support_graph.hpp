@@ -118,6 +118,12 @@ class SupportGraph {
     return found ? at : nullptr;
   }
 
+  /// The set that adds `wanted`, with a count of 0 if the list lacks it.
+  Set find(Cursor& cursor, Item wanted) const {
+    const Edge* const edge = seek(cursor, wanted);
+    return edge == nullptr ? Set{} : set(cursor.list, *edge);
+  }
+
  private:
   /// Storage comes in units the size of an edge, and a list starts with one for its size and note.
   static constexpr unsigned kChunkBits = 18;
