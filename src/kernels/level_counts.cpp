@@ -45,7 +45,7 @@ void count_groups_of(const GroupsJob job, Word* covers, std::uint32_t* supports)
   const Word* const cover = covers + (std::max<std::size_t>(size, 2) - 2) * cover_words;
   const Item* prefix = job.prefixes;
   for (std::size_t group = 0; group + 1 < job.offsets.size(); ++group, prefix += size) {
-    for (std::size_t depth = group == 0 ? 1 : shared_length(prefix, prefix - size, size);
+    for (std::size_t depth = group == 0 ? 1 : shared_length(kInts, prefix, prefix - size, size);
          depth + 1 < size; ++depth) {
       const Word* const column = job.matrix.column(prefix[depth]);
       Word* const narrower = covers + depth * cover_words;

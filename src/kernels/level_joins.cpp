@@ -274,30 +274,48 @@ std::size_t find_frequent(const Candidates& candidates, Count least, std::uint32
   return found;
 }
 
-std::size_t write_families(const Candidates& candidates, Picks picks, Family* families,
-                           Item* items) {
+template <std::size_t kMostLanes>
+std::size_t write_families_by(const Candidates& candidates, Picks picks, Family* families,
+                              Item* items) {
+  constexpr hn::CappedTag<Item, kMostLanes> kItems;
   const std::size_t prefix_size = candidates.size - 1;
   const Item* const prefixes = candidates.prefixes.data();
   const std::uint32_t* const groups = candidates.groups.data();
   const Item* const last_items = candidates.items.data();
   const Count* const supports = candidates.supports.data();
-  const Item* previous = nullptr;
+  const Item* previous = prefixes + groups[picks[0]] * prefix_size;
+  for (std::size_t number = 0; number < picks.size(); ++number) {
+    const Item* const prefix = prefixes + groups[picks[number]] * prefix_size;
+    families[number].kept =
+        static_cast<std::uint32_t>(shared_length(kItems, prefix, previous, prefix_size));
+    previous = prefix;
+  }
+  families[0].kept = 0;
   Item* out = items;
   for (const std::uint32_t pick : picks) {
-    const Item* const prefix = prefixes + groups[pick] * prefix_size;
-    const std::size_t kept = previous == nullptr ? 0 : shared_length(prefix, previous, prefix_size);
-    const std::size_t added = prefix_size - kept + 1;
-    hn::StoreU(hn::LoadU(kInts, prefix + kept), kInts, out);
-    for (std::size_t at = kLanes; at + 1 < added; at += kLanes) {
-      hn::StoreU(hn::LoadU(kInts, prefix + kept + at), kInts, out + at);
+    Family& family = *families++;
+    const Item* const rest = prefixes + groups[pick] * prefix_size + family.kept;
+    const std::size_t added = prefix_size - family.kept + 1;
+    hn::StoreU(hn::LoadU(kItems, rest), kItems, out);
+    for (std::size_t at = hn::Lanes(kItems); at + 1 < added; at += hn::Lanes(kItems)) {
+      hn::StoreU(hn::LoadU(kItems, rest + at), kItems, out + at);
     }
     out += added;
     out[-1] = last_items[pick];
-    *families++ = {supports[pick], static_cast<std::uint32_t>(kept),
-                   static_cast<std::uint32_t>(added), 0};
-    previous = prefix;
+    family.count = supports[pick];
+    family.added = static_cast<std::uint32_t>(added);
+    family.optional = 0;
   }
   return static_cast<std::size_t>(out - items);
+}
+
+std::size_t write_families(const Candidates& candidates, Picks picks, Family* families,
+                           Item* items) {
+  // A wide vector that is not aligned always spans two cache lines.
+  const auto write = candidates.size <= 5   ? write_families_by<4>
+                     : candidates.size <= 9 ? write_families_by<8>
+                                            : write_families_by<16>;
+  return write(candidates, picks, families, items);
 }
 
 constexpr JoinKernels kJoinKernels{join, find_frequent, write_families};

@@ -18,11 +18,13 @@ namespace tallyset::kernels::HWY_NAMESPACE {
 
 /// How many leading items two lists of `size` share. Both are in Buffers. Lists within one vector
 /// take no branch.
-HWY_INLINE std::size_t shared_length(const Item* left, const Item* right, std::size_t size) {
-  for (std::size_t at = 0;; at += hn::Lanes(kInts)) {
+template <typename Tag>
+HWY_INLINE std::size_t shared_length(Tag tag, const Item* left, const Item* right,
+                                     std::size_t size) {
+  for (std::size_t at = 0;; at += hn::Lanes(tag)) {
     Word differ =
-        bits_from_lanes(kInts, hn::Ne(hn::LoadU(kInts, left + at), hn::LoadU(kInts, right + at)));
-    if (size - at <= hn::Lanes(kInts)) {
+        bits_from_lanes(tag, hn::Ne(hn::LoadU(tag, left + at), hn::LoadU(tag, right + at)));
+    if (size - at <= hn::Lanes(tag)) {
       differ |= Word{1} << (size - at);
     } else if (differ == 0) {
       continue;

@@ -66,12 +66,15 @@ void BasketCounter::list_rows_of_items() {
 
 /// Sets aside the room for the matrices that are kept from level to level.
 void BasketCounter::reserve_storage() {
+  // Weights pad a column, and so does each task of a sweep.
+  const std::size_t padding = 40 + rows_.size() / tuning::kRowsPerTask;
   double all_matrices = 0;
   for (Item item = 0; item < item_count_; ++item) {
-    all_matrices += (item + 3.0) * static_cast<double>(words_for(row_counts_[item]) + 40);
+    all_matrices += (item + 3.0) * static_cast<double>(words_for(row_counts_[item]) + padding);
   }
   // Matrices that spare the lists of each item's rows may take those lists' room too.
   const std::size_t data_bytes = entries_ * sizeof(Item) * (occurrences_.size() > 0 ? 1 : 2);
+  // A sweep numbers the words in 32 bits.
   const std::size_t budget =
       std::min<std::size_t>(std::max(tuning::kKeptMatrixBytes, data_bytes) / sizeof(Word),
                             std::numeric_limits<std::uint32_t>::max());

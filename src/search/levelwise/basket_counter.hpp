@@ -108,8 +108,7 @@ class BasketCounter final : public LocalCounter {
   std::mutex kept_mutex_;
   std::vector<BitMatrix> kept_;
   Buffer<Word> kept_storage_;
-  /// A sweep takes place 0 for none.
-  std::atomic<std::size_t> kept_words_{kernels::kVectorWords};
+  std::atomic<std::size_t> kept_words_{0};
 };
 
 }  // namespace tallyset

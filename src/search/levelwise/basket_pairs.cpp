@@ -93,7 +93,7 @@ void BasketCounter::finish_sweep(PairSweep& sweep, ItemSpan swept, std::size_t l
     if (place != nullptr) kept_[item] = shape.lay_out(place);
     all_fit = all_fit && place != nullptr;
   }
-  sweep.fill(partners_, kept_, kept_storage_.data());
+  sweep.fill(partners_, kept_);
   if (!all_fit) list_rows_of_items();
   for (Item item = 0; item < item_count_; ++item) {
     if (partners_[item].size() < least_partners) row_counts_[item] = 0;

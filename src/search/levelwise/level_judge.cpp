@@ -67,11 +67,11 @@ void LevelJudge<Cell>::decide(const Candidates& candidates, Picks picks, unsigne
     });
   }
   const kernels::Zeros* const zeros = built_.zeros.data();
-  const bool lists_ndi = options_.kind == Kind::kNdi;
-  const bool lists_derivable = options_.rules;
+  // Whether a set is listed, by whether it has a zero cell of even depth, plus 2 for odd depth.
+  const unsigned listed = options_.kind != Kind::kNdi ? 0b0001 : options_.rules ? 0b1111 : 0b0111;
   keep_verdicts(picks, [=](std::size_t number) {
-    const bool free = is_free(zeros[number]);
-    return Verdict{lists_ndi ? lists_derivable || !is_derivable(zeros[number]) : free, free};
+    const unsigned found = unsigned{zeros[number].even} + 2 * unsigned{zeros[number].odd};
+    return Verdict{((listed >> found) & 1U) != 0, found == 0};
   });
 }
 
@@ -82,12 +82,16 @@ void LevelJudge<Cell>::keep_verdicts(Picks picks, const Decide& verdict_of) {
   listed_tables_.resize(picks.size());
   extended_.resize(picks.size());
   extended_tables_.resize(picks.size());
+  std::uint32_t* const listed_picks = listed_.data();
+  std::uint32_t* const listed_tables = listed_tables_.data();
+  std::uint32_t* const extended_picks = extended_.data();
+  std::uint32_t* const extended_tables = extended_tables_.data();
   std::size_t listed = 0;
   std::size_t extended = 0;
   for (std::uint32_t number = 0; number < picks.size(); ++number) {
     const Verdict verdict = verdict_of(number);
-    listed_[listed] = extended_[extended] = picks[number];
-    listed_tables_[listed] = extended_tables_[extended] = number;
+    listed_picks[listed] = extended_picks[extended] = picks[number];
+    listed_tables[listed] = extended_tables[extended] = number;
     listed += verdict.listed ? 1 : 0;
     extended += verdict.extended ? 1 : 0;
   }

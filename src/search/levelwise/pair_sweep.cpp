@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <utility>
 
 #include "base/buffers.hpp"
-#include "base/runs.hpp"
 
 namespace tallyset {
 namespace {
@@ -15,11 +13,11 @@ using kernels::pairs_below;
 
 /// Their table takes 8 MB for each thread, and the commoner pairs stay in the second-level cache.
 constexpr std::size_t kMostItems = 2048;
-/// Each task pads every matrix by half a word, so tasks are few and long.
+/// Each task pads every matrix by half a word, so tasks are as long as the cache and the threads
+/// allow.
 constexpr std::size_t kTasksPerThread = 8;
 constexpr std::size_t kLeastTaskRows = 16'384;
-/// Items whose matrices one task clears.
-constexpr std::size_t kItemsPerTask = 32;
+constexpr std::size_t kMostTaskRows = 65'536;
 
 }  // namespace
 
@@ -44,93 +42,127 @@ PairSweep::PairSweep(const Rows& rows, ItemSpan items, std::span<Projection> pro
       projections_(projections),
       context_(context),
       kernels_(kernels::row_pair_kernels(context.isa())),
-      row_counts_(items.size()),
-      words_(items.size()),
-      tables_(context.threads()) {
+      task_rows_(
+          std::clamp(words_for(rows.size() / kTasksPerThread / context.threads()) * kWordBits,
+                     kLeastTaskRows, kMostTaskRows)),
+      tasks_(items.empty() ? 0 : (rows.size() + task_rows_ - 1) / task_rows_),
+      workers_(context.threads()),
+      starts_(tasks_ + 1),
+      row_counts_(items.size()) {
   for (std::uint32_t at = 0; at < items.size(); ++at) numbers_[items[at]] = at;
-  const std::size_t tasks = context.threads() == 1 ? 1 : kTasksPerThread * context.threads();
-  task_rows_ = std::max(kLeastTaskRows, words_for(rows.size() / tasks + 1) * kWordBits);
 }
 
-/// Calls `visit(entries, task_counts, worker)` on all threads, with the items' places for items.
+/// Calls `visit(entries)` on a task's rows, with the items' places for items.
 template <typename Visit>
-void PairSweep::for_each_block(const Visit& visit) {
-  if (items_.empty()) return;
-  for_each_run(rows_.size(), task_rows_, context_, [&](Run run, unsigned worker) {
-    Projection& projection = projections_[worker];
-    Buffer<std::uint32_t>& counts = task_counts_[run.first / task_rows_];
-    if (counts.empty()) counts.assign(items_.size(), 0);
-    projection.select_range(rows_, run.first, run.end, static_cast<Item>(numbers_.size()));
-    projection.for_each_block([&](Item* items, std::uint32_t* slots, std::size_t size) {
-      if (items_.size() < numbers_.size()) {
-        std::size_t kept = 0;
-        for (std::size_t at = 0; at < size; ++at) {
-          const std::uint32_t number = numbers_[items[at]];
-          items[kept] = number;
-          slots[kept] = slots[at];
-          kept += number < items_.size() ? 1 : 0;
-        }
-        size = kept;
+void PairSweep::for_each_block(std::size_t task, unsigned worker, const Visit& visit) {
+  Projection& projection = projections_[worker];
+  projection.select_range(rows_, task * task_rows_, std::min(rows_.size(), (task + 1) * task_rows_),
+                          static_cast<Item>(numbers_.size()));
+  projection.for_each_block([&](Item* items, std::uint32_t* slots, std::size_t size) {
+    if (items_.size() < numbers_.size()) {
+      std::size_t kept = 0;
+      for (std::size_t at = 0; at < size; ++at) {
+        const std::uint32_t number = numbers_[items[at]];
+        items[kept] = number;
+        slots[kept] = slots[at];
+        kept += number < items_.size() ? 1 : 0;
       }
-      visit(kernels::RowEntries{items, slots, size}, counts.data(), worker);
-    });
+      size = kept;
+    }
+    visit(kernels::RowEntries{items, slots, size});
   });
 }
 
 void PairSweep::count(bool pairs_too) {
-  task_counts_.resize((rows_.size() + task_rows_ - 1) / task_rows_);
   const std::size_t cells = pairs_below(items_.size());
-  context_.require_memory(std::min(tables_.size(), task_counts_.size()) * cells * 4, "the pairs");
-  for_each_block([&](kernels::RowEntries entries, std::uint32_t* counts, unsigned worker) {
-    for (const Item number : ItemSpan(entries.items, entries.size)) ++counts[number];
-    if (!pairs_too) return;
-    if (tables_[worker].empty()) tables_[worker].assign(cells, 0);
-    kernels_.tally(entries, tables_[worker].data());
+  context_.require_memory(std::min(workers_.size(), tasks_) * cells * sizeof(std::uint32_t),
+                          "the pairs");
+  workers_[0].table.assign(cells, 0);
+  context_.parallel_for(tasks_, [&](std::size_t task, unsigned worker) {
+    Buffer<std::uint32_t>& table = workers_[worker].table;
+    if (pairs_too) table.resize(cells, 0);
+    starts_[task + 1].assign(items_.size(), 0);
+    std::uint32_t* const counts = starts_[task + 1].data();
+    for_each_block(task, worker, [&](kernels::RowEntries entries) {
+      for (const Item number : ItemSpan(entries.items, entries.size)) ++counts[number];
+      if (pairs_too) kernels_.tally(entries, table.data());
+    });
   });
-  std::erase_if(tables_, [](const auto& table) { return table.empty(); });
-  if (tables_.empty()) tables_.emplace_back(cells, 0);
-  for (Buffer<std::uint32_t>& counts : task_counts_) {
-    for (std::size_t number = 0; number < counts.size(); ++number) {
-      const std::uint32_t rows = std::exchange(counts[number], words_[number] * kWordBits);
-      row_counts_[number] += rows;
-      words_[number] += static_cast<std::uint32_t>(words_for(rows));
+  starts_[0].assign(items_.size(), 0);
+  for (std::size_t task = 0; task < tasks_; ++task) {
+    for (std::size_t number = 0; number < items_.size(); ++number) {
+      std::uint32_t& end = starts_[task + 1][number];
+      row_counts_[number] += end;
+      end = starts_[task][number] + static_cast<std::uint32_t>(words_for(end));
     }
   }
 }
 
 std::span<const std::uint32_t> PairSweep::take_pair_supports(Item item) {
   const std::size_t number = numbers_[item];
-  std::uint32_t* const sums = tables_[0].data() + pairs_below(number);
-  for (const Buffer<std::uint32_t>& table : std::span(tables_).subspan(1)) {
-    std::transform(sums, sums + number, table.data() + pairs_below(number), sums, std::plus());
+  std::uint32_t* const sums = workers_[0].table.data() + pairs_below(number);
+  for (const Worker& other : std::span(workers_).subspan(1)) {
+    if (other.table.empty()) continue;
+    std::transform(sums, sums + number, other.table.data() + pairs_below(number), sums,
+                   std::plus());
   }
   return {sums, number};
 }
 
-void PairSweep::fill(const ItemLists& partners, std::span<const BitMatrix> matrices,
-                     Word* storage) {
+void PairSweep::fill(const ItemLists& partners, std::span<const BitMatrix> matrices) {
   if (std::ranges::all_of(items_, [&](Item item) { return matrices[item].bits == nullptr; }))
     return;
-  std::uint32_t* const table = tables_[0].data();
-  for_each_run(items_.size(), kItemsPerTask, context_, [&](Run run, unsigned /*worker*/) {
-    for (std::size_t number = run.first; number < run.end; ++number) {
-      std::uint32_t* const cells = table + pairs_below(number);
-      std::fill_n(cells, number, 0);
+  // The columns of zeros also make different threads the first to touch different pages.
+  context_.parallel_for(context_.threads(), [&](std::size_t share, unsigned /*worker*/) {
+    const std::size_t threads = context_.threads();
+    for (std::size_t number = share * items_.size() / threads;
+         number < (share + 1) * items_.size() / threads; ++number) {
       const BitMatrix& matrix = matrices[items_[number]];
       if (matrix.bits == nullptr) continue;
-      const ItemSpan own = partners[items_[number]];
-      std::fill_n(matrix.bits, (own.size() + 1) * matrix.stride, 0);
-      for (std::size_t column = 0; column < own.size(); ++column) {
-        cells[numbers_[own[column]]] = static_cast<std::uint32_t>(matrix.column(column) - storage);
-      }
+      std::fill_n(matrix.column(partners[items_[number]].size()), matrix.words, 0);
     }
   });
-  std::vector<Buffer<std::uint32_t>> bits(context_.threads());
-  for_each_block([&](kernels::RowEntries entries, std::uint32_t* next_bits, unsigned worker) {
-    grow(bits[worker], entries.size + 1);
-    std::uint32_t* const own = bits[worker].data();
-    for (std::size_t at = 0; at < entries.size; ++at) own[at] = next_bits[entries.items[at]]++;
-    kernels_.mark(entries, own, table, storage);
+  context_.parallel_for(tasks_, [&](std::size_t task, unsigned worker) {
+    fill_slices(task, partners, matrices, worker);
+  });
+}
+
+void PairSweep::fill_slices(std::size_t task, const ItemLists& partners,
+                            std::span<const BitMatrix> matrices, unsigned worker) {
+  Worker& own = workers_[worker];
+  if (own.next_bits.empty()) own.table.assign(pairs_below(items_.size()), 0);
+  own.next_bits.assign(items_.size(), 0);
+  // Slices start at 1, since the kernel takes 0 for a pair without a column.
+  const auto for_each_slice = [&](const auto& visit) {
+    std::size_t start = 1;
+    for (std::size_t number = 0; number < items_.size(); ++number) {
+      const BitMatrix& matrix = matrices[items_[number]];
+      const std::size_t first_word = starts_[task][number];
+      const std::size_t words = starts_[task + 1][number] - first_word;
+      if (matrix.bits == nullptr || words == 0) continue;
+      Word* place = matrix.bits + first_word;
+      for (const Item partner : partners[items_[number]]) {
+        visit(pairs_below(number) + numbers_[partner], start, words, place);
+        start += words;
+        place += matrix.stride;
+      }
+    }
+    return start;
+  };
+  const std::size_t words = for_each_slice([&](std::size_t cell, std::size_t start, auto&&...) {
+    own.table[cell] = static_cast<std::uint32_t>(start);
+  });
+  grow(own.slices, words);
+  std::fill_n(own.slices.data(), words, 0);
+  for_each_block(task, worker, [&](kernels::RowEntries entries) {
+    grow(own.bits, entries.size + 1);
+    std::uint32_t* const bits = own.bits.data();
+    std::uint32_t* const next_bits = own.next_bits.data();
+    for (std::size_t at = 0; at < entries.size; ++at) bits[at] = next_bits[entries.items[at]]++;
+    kernels_.mark(entries, bits, own.table.data(), own.slices.data());
+  });
+  for_each_slice([&](std::size_t /*cell*/, std::size_t start, std::size_t size, Word* place) {
+    std::copy_n(own.slices.data() + start, size, place);
   });
 }
 

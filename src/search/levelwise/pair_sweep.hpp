@@ -33,15 +33,27 @@ class PairSweep {
 
   [[nodiscard]] std::uint32_t row_count(Item item) const { return row_counts_[numbers_[item]]; }
   /// Of the item's matrix, where empty rows pad each task's share to whole words.
-  [[nodiscard]] MatrixShape shape(Item item) const { return {words_[numbers_[item]]}; }
+  [[nodiscard]] MatrixShape shape(Item item) const { return {starts_.back()[numbers_[item]]}; }
 
   /// The second pass. Each item whose matrix has a place gets a column for each of its partners,
-  /// which are among the items, and a column of zeros. The places are in `storage`, past its start.
-  void fill(const ItemLists& partners, std::span<const BitMatrix> matrices, Word* storage);
+  /// which are among the items, and a column of zeros.
+  void fill(const ItemLists& partners, std::span<const BitMatrix> matrices);
 
  private:
+  struct alignas(64) Worker {
+    /// For each pair, its count; later, where its column starts in `slices`.
+    Buffer<std::uint32_t> table;
+    /// One task's part of every column, which stays in the cache while its bits are set.
+    Buffer<Word> slices;
+    /// For each item, the bit of its next row; and the bit of each entry in hand.
+    Buffer<std::uint32_t> next_bits;
+    Buffer<std::uint32_t> bits;
+  };
+
   template <typename Visit>
-  void for_each_block(const Visit& visit);
+  void for_each_block(std::size_t task, unsigned worker, const Visit& visit);
+  void fill_slices(std::size_t task, const ItemLists& partners, std::span<const BitMatrix> matrices,
+                   unsigned worker);
 
   const Rows& rows_;
   ItemSpan items_;
@@ -51,13 +63,12 @@ class PairSweep {
   Context& context_;
   const kernels::RowPairKernels& kernels_;
   std::size_t task_rows_;
+  std::size_t tasks_;
+  std::vector<Worker> workers_;
 
-  /// For each task and item, its rows; later, where they start in the item's matrix.
-  std::vector<Buffer<std::uint32_t>> task_counts_;
+  /// For each task and item, the word where its rows start in the item's matrix; then their ends.
+  std::vector<Buffer<std::uint32_t>> starts_;
   std::vector<std::uint32_t> row_counts_;
-  std::vector<std::uint32_t> words_;
-  /// The pairs that each worker has counted.
-  std::vector<Buffer<std::uint32_t>> tables_;
 };
 
 }  // namespace tallyset
