@@ -9,6 +9,7 @@
 #include <memory>
 #include <utility>
 
+#include "platform/compiler.hpp"
 #include "sets/emitter.hpp"
 
 namespace tallyset {
@@ -125,6 +126,7 @@ class Lister {
       if (graph_->count(edges, edges[place]) == branches.count) continue;
       last = graph_->item(edges[place]);
       places[last] = place + 1;
+      prefetch_read(graph_->address(edges[place].list));
     }
     branches.first_links.assign(edges.size(), 0);
     branches.links.clear();
@@ -133,9 +135,13 @@ class Lister {
     const auto link = [&](Item item, const Set& set, std::size_t perfect_begin) {
       const Edge& edge = edges[places[item] - 1];
       std::uint32_t& first = branches.first_links[places[item] - 1];
+      // Without extensions, it shows only that the edge's own set is not maximal.
+      const bool matters =
+          set.list != 0 || perfect_begin < branches.perfect.size() || (lists_maximal && first == 0);
       if (set.count == graph_->count(edges, edge) || (lists_maximal && edge.list == 0)) {
         first = kBarren;
-      } else if (edge.list != 0 && first != kBarren) {
+      } else if (matters && edge.list != 0 && first != kBarren) {
+        prefetch_read(graph_->address(set.list));
         branches.links.push_back({set, static_cast<std::uint32_t>(perfect_begin),
                                   static_cast<std::uint32_t>(branches.perfect.size()), first});
         first = static_cast<std::uint32_t>(branches.links.size());
@@ -174,8 +180,10 @@ class Lister {
                           .subspan(above.perfect_begin, above.perfect_end - above.perfect_begin));
       next = above.next;
     }
-    for (const Edge& sibling : edges) {
-      if (sibling.list != 0) link_extensions(graph_->set(edges, sibling), {});
+    // A barren sibling has the baskets of a superset that is linked already, and shows no more.
+    for (std::size_t place = edges.size(); place-- > 0;) {
+      if (edges[place].list == 0 || branches.first_links[place] == kBarren) continue;
+      link_extensions(graph_->set(edges, edges[place]), {});
     }
     for (const Edge& edge : edges) places[graph_->item(edge)] = 0;
   }
