@@ -155,13 +155,22 @@ double log_fisher_two_sided(const TwoByTwo& table) {
       static_cast<Count>(real(upper.first + 1) * real(upper.second + 1) / real(upper.total + 2));
   if (log_hypergeometric(with_both(upper, mode)) <= ceiling) return 0;
   // Below the mode the chances rise: find the first count that is likelier than the table's.
+  const auto is_likelier = [&](Count both) {
+    return log_hypergeometric(with_both(upper, both)) > ceiling;
+  };
   Count low = fewest_both(upper);
-  for (Count high = mode; low < high;) {
-    const Count middle = low + (high - low) / 2;
-    if (log_hypergeometric(with_both(upper, middle)) <= ceiling) {
-      low = middle + 1;
+  Count high = is_likelier(low) ? low : mode;
+  // It is about as far below the mode as the table's count is above, so the search starts there.
+  const Count above = upper.both - std::min(upper.both, mode);
+  Count trial = mode - std::min(mode, above);
+  for (Count step = 1; low < high; step *= 2) {
+    if (trial < low || trial >= high) trial = low + (high - low) / 2;
+    if (is_likelier(trial)) {
+      high = trial;
+      trial -= std::min(trial, step);
     } else {
-      high = middle;
+      low = trial + 1;
+      trial += step;
     }
   }
   const double near_tail = log_fisher_greater(upper);

@@ -27,7 +27,10 @@ std::optional<double> test_for_size(const SizeModel& model, const Significance& 
   const auto log_p = above ? log_p_above : log_p_below;
   if (items.size() == 2) {
     const TwoByTwo table = pair_table(cells);
-    const Expectation expected{model.expected(items[0], items[1]), model.error(items[0], items[1])};
+    Expectation expected{model.expected(items[0], items[1])};
+    // Most pairs fail even without the error, which costs as much again.
+    if (!significance.correct_one_sided(log_p(table, expected), 2)) return std::nullopt;
+    expected.error = model.error(items[0], items[1]);
     return significance.correct_one_sided(log_p(table, expected), 2);
   }
   const auto log_fisher = above ? statistics::log_fisher_greater : statistics::log_fisher_less;

@@ -106,10 +106,16 @@ Significance::Significance(const DependenceOptions& options, Items items)
       log_corrections_[size] =
           statistics::log_choose(among, chosen) + (chosen - 1) * std::numbers::ln2 + log_sum;
     }
-    least_chi2_[size] = just_below_first([&](double chi2) {
-      return log_chi2_p(chi2, size, degrees_) + log_corrections_[size] <= log_alpha_;
-    });
+    least_chi2_[size] = -1;
   }
+}
+
+double Significance::least_chi2(std::size_t size) const {
+  const double known = least_chi2_[size].load(std::memory_order_relaxed);
+  if (known >= 0) return known;
+  return least_chi2_[size] = just_below_first([&](double chi2) {
+           return log_chi2_p(chi2, size, degrees_) + log_corrections_[size] <= log_alpha_;
+         });
 }
 
 // An item can fall on the baskets in at most C(n, n/2) ways, so no exact p is below one in that
@@ -131,10 +137,10 @@ bool Significance::passes_pair(const TwoByTwo& table) const {
   const double variance =
       expected * (1 - real(table.first) / total) * (1 - real(table.second) / total);
   const double chi2 = (both - expected) * (both - expected) / variance;
-  if (!(chi2 >= least_chi2_[2])) return false;
+  if (!(chi2 >= least_chi2(2))) return false;
   const double log_level = log_alpha_ - log_corrections_[2];
-  // least_chi2_ is a hair low, so only the values just above it need their p.
-  if (chi2 < least_chi2_[2] * 1.001 + 1e-5 && log_chi2_p(chi2, 2, degrees_) > log_level)
+  // least_chi2 is a hair low, so only the values just above it need their p.
+  if (chi2 < least_chi2(2) * 1.001 + 1e-5 && log_chi2_p(chi2, 2, degrees_) > log_level)
     return false;
   if (!corrects_) return true;
 
@@ -159,7 +165,7 @@ std::optional<double> Significance::correct_one_sided(double log_p, std::size_t 
 
 std::optional<double> Significance::test(std::span<const Count> cells, double chi2) const {
   const auto size = static_cast<std::size_t>(std::countr_zero(cells.size()));
-  if (chi2 < least_chi2_[size]) return std::nullopt;
+  if (chi2 < least_chi2(size)) return std::nullopt;
   const double log_exact = corrects_ ? log_exact_p(cells, size) : -HUGE_VAL;
   if (log_exact + log_corrections_[size] > log_alpha_) return std::nullopt;
   const double log_corrected =

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <optional>
 #include <span>
 #include <vector>
@@ -31,7 +32,7 @@ class Significance {
   Significance(const DependenceOptions& options, Items items);
 
   /// No table of `size` items with a smaller chi-squared is dependent.
-  [[nodiscard]] double least_chi2(std::size_t size) const { return least_chi2_[size]; }
+  [[nodiscard]] double least_chi2(std::size_t size) const;
 
   /// No larger set can be dependent, because so few baskets cannot give the evidence it needs.
   [[nodiscard]] std::size_t largest_size(Count basket_count) const;
@@ -52,7 +53,8 @@ class Significance {
   std::optional<double> degrees_;
   /// By size: ln of the factor that corrects p.
   std::vector<double> log_corrections_;
-  std::vector<double> least_chi2_;
+  /// Negative until it is first needed: working out all sizes takes longer than a small search.
+  mutable std::vector<std::atomic<double>> least_chi2_;
 };
 
 inline statistics::TwoByTwo pair_table(std::span<const Count> cells) {

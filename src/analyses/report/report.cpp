@@ -1,10 +1,15 @@
 #include "tallyset/report.hpp"
 
+#include <array>
+#include <exception>
+#include <functional>
 #include <numeric>
+#include <vector>
 
 #include "analyses/report/page.hpp"
 #include "analyses/report/sections.hpp"
 #include "tallyset/automatic_threshold.hpp"
+#include "tallyset/error.hpp"
 #include "tallyset/value.hpp"
 
 namespace tallyset {
@@ -25,6 +30,42 @@ std::string fill_page(const Json& data) {
   return html.append(page().substr(marker + kDataMarker.size()));
 }
 
+struct Findings {
+  Json bundles;
+  Json rules;
+  Json dependences;
+  Json representations;
+};
+
+/// With the baskets at hand the searches run side by side, so that each uses the threads that the
+/// others leave idle.
+Findings search_all(Sections& sections, const Source& source, Context& context) {
+  Findings found;
+  const auto searches = std::to_array<std::function<void()>>({
+      [&] { found.bundles = sections.bundles(); },
+      [&] { found.rules = sections.rules(); },
+      [&] { found.dependences = sections.dependences(); },
+      [&] { found.representations = sections.representations(); },
+  });
+  if (source.data() == nullptr || context.threads() == 1) {
+    for (const auto& search : searches) search();
+    return found;
+  }
+  // Which of two mistakes is reported must not depend on the threads.
+  std::vector<std::exception_ptr> mistakes(searches.size());
+  context.parallel_for(searches.size(), [&](std::size_t at, unsigned /*worker*/) {
+    try {
+      searches.at(at)();
+    } catch (const UsageError&) {
+      mistakes[at] = std::current_exception();
+    }
+  });
+  for (const std::exception_ptr& mistake : mistakes) {
+    if (mistake) std::rethrow_exception(mistake);
+  }
+  return found;
+}
+
 }  // namespace
 }  // namespace report
 
@@ -39,6 +80,7 @@ Report make_report(const Source& source, const ReportOptions& options, Context& 
       min_count ? *min_count : choose_min_count(source, {.budget = budgets::kReport}, context);
 
   report::Sections sections(source, options, result, context);
+  const report::Findings found = report::search_all(sections, source, context);
   const std::span<const Count> counts = source.dictionary().counts();
   // A braced list is evaluated in order, so the dictionary comes after all that mention items.
   result.html = report::fill_page(report::json_object({
@@ -60,12 +102,12 @@ Report make_report(const Source& source, const ReportOptions& options, Context& 
       {"chosen", json_flag(result.threshold_chosen)},
       {"maxSize", source.stored_max_size() == kUnlimited ? report::kNull
                                                          : json_count(source.stored_max_size())},
-      {"bundles", sections.bundles()},
-      {"rules", sections.rules()},
-      {"dependences", sections.dependences()},
+      {"bundles", found.bundles},
+      {"rules", found.rules},
+      {"dependences", found.dependences},
       {"commonItems", sections.common_items()},
       {"basketSizes", sections.basket_sizes()},
-      {"representations", sections.representations()},
+      {"representations", found.representations},
       {"dictionary", sections.dictionary()},
   }));
   return result;

@@ -36,6 +36,7 @@ bool Sections::sees_infrequent() const {
 }
 
 Json Sections::refer_to(ItemSpan items) {
+  const std::scoped_lock lock(mentioned_mutex_);
   mentioned_.insert(items.begin(), items.end());
   return json_array(items, json_count);
 }

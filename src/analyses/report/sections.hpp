@@ -1,6 +1,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <mutex>
 #include <set>
 #include <string_view>
 
@@ -13,7 +14,7 @@ namespace tallyset::report {
 /// A real to six digits, which is plenty for a page.
 Json short_real(double real);
 
-/// Computes the data of each part of the page.
+/// Computes the data of each part of the page. Different parts may be computed at once.
 class Sections {
  public:
   /// Adds what it finds to `report`, whose min_count is set.
@@ -47,6 +48,7 @@ class Sections {
   const ReportOptions& options_;
   Report& report_;
   Context& context_;
+  std::mutex mentioned_mutex_;
   std::set<Item> mentioned_;
 };
 

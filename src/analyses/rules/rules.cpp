@@ -21,6 +21,9 @@ namespace tallyset {
 namespace rules {
 namespace {
 
+/// Testing a rule costs about as much as deriving this many.
+constexpr std::size_t kRulesPerTest = 32;
+
 struct RankedRule {
   double merit;
   Rule rule;
@@ -72,6 +75,7 @@ class LatticeRules {
     TopK<RankedRule, IsBetter> best(covers || plan.is_for_each_head() ? kUnlimited : plan.top, {},
                                     context_);
     for_each_level([&](std::size_t sets, std::size_t run_length) {
+      if (plan.is_tested()) run_length = run_length / kRulesPerTest + 1;
       for_each_run(sets, run_length, context_, [&](Run run, unsigned worker) {
         for (const Rule& rule : derive(run, worker))
           best.offer({merit(by, rule.margins), rule}, worker);

@@ -21,6 +21,7 @@ class FrequentSets final : private Counter {
   FrequentSets(const Source& source, Context& context);
 
   /// As count_sets, for a search at this threshold that selects by nothing but kind and border.
+  /// Several may run at once.
   [[nodiscard]] SetCounts count_sets(const SearchOptions& options);
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 
 #include "analyses/sizes/representations.hpp"
 #include "tallyset/automatic_threshold.hpp"
@@ -107,6 +108,12 @@ Sizes compute_sizes(const Source* source, const SizesOptions& options, Context& 
   }
   if (!searches) return sizes;
   ResultSizes results(*source, sizes.min_count, context);
+  std::vector<ResultSizes::Key> keys;
+  for (const DepthSizes& bounds : sizes.depths) {
+    for (const Border border : {Border::kNone, Border::kFrequent})
+      keys.emplace_back(Kind::kFree, bounds.depth, border);
+  }
+  results.prepare(std::move(keys));
   for (DepthSizes& bounds : sizes.depths) add_reached(sizes, results, bounds);
   if (options.representations) sizes.representations = results.representations();
   return sizes;
