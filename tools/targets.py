@@ -62,6 +62,12 @@ def prepare_compiler(target: Target, folder: Path, downloads: Path) -> dict[str,
     }
 
 
+def _write_if_changed(file: Path, text: str) -> None:
+    """A newer date alone would make everything compile again."""
+    if not file.exists() or file.read_text() != text:
+        file.write_text(text)
+
+
 def _prepare_gcc(target: Target, downloads: Path, notices: Path) -> dict[str, object]:
     """GCC over an old C library. Zig's unwinder would clash with the one that ends threads."""
     system = target.conda_system
@@ -86,10 +92,9 @@ def _prepare_zig(target: Target, folder: Path, notices: Path) -> dict[str, objec
 
     def wrapper(tool: str, *arguments: str) -> Path:
         script = folder / f"zig-{tool}"
-        text = f'#!/bin/sh\nexec {shlex.join([str(ZIG / "zig"), tool, *arguments])} "$@"\n'
-        if not script.exists() or script.read_text() != text:
-            script.write_text(text)
-            script.chmod(0o755)
+        command = shlex.join([str(ZIG / "zig"), tool, *arguments])
+        _write_if_changed(script, f'#!/bin/sh\nexec {command} "$@"\n')
+        script.chmod(0o755)
         return script
 
     runtime = {"libc++": "lib/libcxx/LICENSE.TXT", "zig": "LICENSE"}
@@ -105,9 +110,11 @@ def _prepare_zig(target: Target, folder: Path, notices: Path) -> dict[str, objec
         link += f" -L{shlex.quote(str(folder))}"
         # Zig links a libc++ of its own, and so would allow what Apple's lacks on this macOS.
         checks = "_LIBCPP_HAS_VENDOR_AVAILABILITY_ANNOTATIONS"
-        (folder / "availability.h").write_text(f"#undef {checks}\n#define {checks} 1\n")
+        # Apple's math.h asks for a part of float.h, after which Zig's libc++ never gives the rest.
+        prelude = f"#undef {checks}\n#define {checks} 1\n#include <float.h>\n"
+        _write_if_changed(folder / "prelude.h", prelude)
         settings |= {
-            "CMAKE_CXX_FLAGS": f"-isystem {shlex.quote(str(folder))} -include availability.h",
+            "CMAKE_CXX_FLAGS": f"-isystem {shlex.quote(str(folder))} -include prelude.h",
             "CMAKE_INSTALL_NAME_TOOL": shutil.which("true"),
         }
     for name, notice in runtime.items():
