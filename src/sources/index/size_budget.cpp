@@ -1,11 +1,48 @@
 #include <algorithm>
+#include <functional>
 #include <memory>
+#include <vector>
 
 #include "base/text.hpp"
+#include "baskets/items.hpp"
 #include "sources/index/build.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset {
+namespace {
+
+/// Whether the longest baskets alone show that the index has over `most_sets` pairs. A search
+/// counts all pairs before it lists one, which a few huge baskets put beyond any memory.
+bool has_too_many_pairs(const Source& source, const MineOptions& options, Count min_count,
+                        std::size_t most_sets) {
+  // The others store every frequent pair of items that are not in every basket.
+  const bool drops_pairs = options.kind == Kind::kClosed || options.max_size < 2 ||
+                           options.border == Border::kGenerators ||
+                           options.border == Border::kInfrequent;
+  if (drops_pairs || source.data() == nullptr) return false;
+  const auto are_too_many = [&](Count items) { return items * (items - 1) / 2 > most_sets; };
+  const Baskets& baskets = source.data()->baskets();
+  std::vector<std::size_t> rows;
+  for (std::size_t row = 0; row < baskets.size(); ++row) {
+    if (are_too_many(baskets[row].size())) rows.push_back(row);
+  }
+  std::ranges::stable_sort(rows, std::greater{},
+                           [&](std::size_t row) { return baskets[row].size(); });
+
+  const Dictionary& dictionary = source.dictionary();
+  std::vector<Count> holders(dictionary.size());
+  Count taken = 0;
+  for (auto row = rows.begin(); row != rows.end() && taken < min_count; ++row) {
+    for (const Item item : baskets[*row]) holders[item] += baskets.weight(*row);
+    taken += baskets.weight(*row);
+  }
+  if (taken < min_count) return false;
+  for (const Item item : find_items(dictionary, options.without)) holders[item] = 0;
+  const std::size_t constant = dictionary.frequent_size(source.basket_count());
+  return are_too_many(std::count(holders.begin() + constant, holders.end(), taken));
+}
+
+}  // namespace
 
 void check_budget_options(const MineOptions& options) {
   if (!options.threshold.min_count && !options.threshold.min_support) return;
@@ -39,7 +76,10 @@ std::shared_ptr<const Index> build_index_within(const Source& source, const Mine
   for (Count failing = least - 1; failing + 1 < fitting;) {
     const Count middle = failing + (fitting - failing) / 2;
     trial.threshold.min_count = middle;
-    const auto index = build_index_of_at_most(larger ? *larger : source, trial, most_sets, context);
+    const auto index =
+        has_too_many_pairs(source, options, middle, most_sets)
+            ? nullptr
+            : build_index_of_at_most(larger ? *larger : source, trial, most_sets, context);
     if (index && index->info().file_size <= max_bytes) {
       fitting = middle;
       best = index;

@@ -112,5 +112,15 @@ TEST(LargeIndex, AgreesWithItsDataOnAnyNumberOfThreads) {
   }
 }
 
+TEST(LargeIndex, FitsABudgetWithoutCountingThePairsOfHugeBaskets) {
+  Context context({.threads = 1, .memory_limit = std::size_t{300} << 20U});
+  std::vector<std::string> huge;
+  huge.reserve(30'000);
+  for (int item = 0; item < 30'000; ++item) huge.push_back(std::to_string(item));
+  const std::vector<std::vector<std::string>> baskets{huge, huge, {"1", "2"}};
+  const auto source = oracle::source_of(make_dataset(baskets));
+  EXPECT_EQ(build_index_within(*source, {}, 1'000'000, context)->info().min_count, 3U);
+}
+
 }  // namespace
 }  // namespace tallyset::test
