@@ -40,11 +40,13 @@ def time_mining(bench: Bench, wide: Path, huge: Path) -> None:
         table.add({"case": name, "seconds": bench.seconds(timing), "MB": timing.peak_mb})
 
 
-def time_commands(bench: Bench, name: str, data: list[str | Path], items: list[str]) -> None:
-    """`items` are two labels of the data."""
+def time_commands(
+    bench: Bench, name: str, data: list[str | Path], items: list[str], min_count: int
+) -> None:
+    """`items` are two labels of the data, and `min_count` is for `index`, which needs one."""
     commands: dict[str, list[str | Path]] = {
         "info": [],
-        "index": ["--max-bytes", "20M", "-o", bench.scratch / "cliff.tally"],
+        "index": ["-c", str(min_count), "-o", bench.scratch / "cliff.tally"],
         "dependence": [],
         "bundles": [],
         "rules": [],
@@ -55,13 +57,15 @@ def time_commands(bench: Bench, name: str, data: list[str | Path], items: list[s
         "table": [*items],
         "explain": [*items],
     }
-    table = bench.table(f"Every command on {name}", "None is given a threshold.")
+    table = bench.table(
+        f"Every command on {name}", f"Only `index` is given a threshold, {min_count}."
+    )
     for command, arguments in commands.items():
         if not bench.wanted(f"{command} {name}"):
             continue
         timing = bench.time_tallyset(command, *data, *arguments)
         table.add({"command": command, "seconds": bench.seconds(timing), "MB": timing.peak_mb})
-        bench.check(timing.seconds < MOST_SECONDS, f"{command} on {name} took too long")
+        bench.check(bench.seconds(timing) < MOST_SECONDS, f"{command} on {name} took too long")
 
 
 def run(bench: Bench) -> None:
@@ -71,5 +75,5 @@ def run(bench: Bench) -> None:
     table: list[str | Path] = [wide, "--layout", "table"]
     commonest = bench.output("mine", *table, "--max-size", 1, "--top", 2, "--format", "jsonl")
     items = [json.loads(line)["items"][0] for line in commonest.splitlines()]
-    time_commands(bench, "the wide table", table, items)
-    time_commands(bench, "the huge baskets", [huge], ["1", "99999"])
+    time_commands(bench, "the wide table", table, items, 12)
+    time_commands(bench, "the huge baskets", [huge], ["1", "99999"], 3)

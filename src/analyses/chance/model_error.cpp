@@ -54,7 +54,8 @@ double SizeModel::error(Item first, Item second) const {
   const double* left = rates(std::min(first, second));
   const double* right = rates(std::max(first, second));
   double error = 0;
-  for (std::size_t step = steps_; step-- > 0 && mean_sizes_[step] >= 2;) {
+  for (std::size_t step = steps_; step-- > 0;) {
+    if (mean_sizes_[step] < 2) break;
     error += baskets_[step] * error_scales_[step] * left[step] * right[step] *
              doubt(step, left[step], left[step]) * doubt(step, right[step], right[step]);
   }

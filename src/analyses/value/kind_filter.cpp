@@ -82,14 +82,14 @@ bool KindFilter::is_maximal(ItemSpan set, Count support) {
   const auto frequent = static_cast<Item>(data.dictionary().frequent_size(options_.min_count));
   const double entries = static_cast<double>(support) / static_cast<double>(data.basket_count()) *
                          static_cast<double>(data.baskets().items.size());
-  double affordable =
-      data.weights().empty() ? entries * kWordsPerEntry / static_cast<double>(covers_.words()) : 0;
-  const Covers::Word* const cover = affordable >= 1 ? counter_.bitmap(set).data() : nullptr;
+  const double affordable = entries * kWordsPerEntry / static_cast<double>(covers_.words());
+  const Item tried =
+      data.weights().empty() ? static_cast<Item>(std::min<double>(affordable, frequent)) : 0;
+  const Covers::Word* const cover = tried > 0 ? counter_.bitmap(set).data() : nullptr;
   mark(set, true);
   bool extends = false;
   Item item = 0;
-  for (; !extends && item < frequent && affordable >= 1 && covers_.has_bitmap(item);
-       ++item, --affordable) {
+  for (; !extends && item < tried && covers_.has_bitmap(item); ++item) {
     extends =
         is_out_[item] == 0 && covers_.count_both(cover, covers_.bitmap(item)) >= options_.min_count;
   }
