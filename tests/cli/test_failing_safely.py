@@ -241,9 +241,10 @@ def test_a_search_whose_tables_do_not_fit_goes_on_without_them(tallyset):
     rows = ([item for item in range(16) if row >> item & 1] for row in range(1, 1 << 16))
     data = tallyset.write("cube.dat", "".join(" ".join(map(str, row)) + "\n" for row in rows))
     job = ("mine", data, "-c", 1, "--bounds", "--format", "fimi", "-j", 1)
-    lean = tallyset(*job, "--memory-limit", "36M")
-    assert len(lean.lines) == 65535
-    assert lean.raw == tallyset(*job).raw
+    whole = tallyset(*job)
+    assert len(whole.lines) == 65535
+    for limit in ("36M", "48M"):
+        assert tallyset(*job, "--memory-limit", limit).raw == whole.raw
 
 
 def test_the_lookup_of_a_store_is_not_overwritten(tallyset):

@@ -31,7 +31,9 @@ class BasketCounter final : public LocalCounter {
                       unsigned worker) override;
 
   [[nodiscard]] bool is_cheap(Item first) const override {
-    return first < row_counts_.size() && row_counts_[first] <= tuning::kCheapCountRows;
+    // count_siblings skips the rows that a column lacks, which in sparse data are nearly all.
+    return first < row_counts_.size() &&
+           row_counts_[first] <= tuning::kCheapCountRows * (dense_ ? 1 : 8);
   }
 
  private:

@@ -32,7 +32,8 @@ PairCounts BasketCounter::count_pairs(std::size_t item_count, Count min_count) {
     }
     for (Item item = starts[part]; item < starts[part + 1]; ++item) {
       if (item < swept.size()) {
-        add_frequent(sweep.take_pair_supports(item), least, worker, parts[part]);
+        sweep.add_up_pairs(item, workers_[worker].counts);
+        add_frequent(workers_[worker].counts, least, worker, parts[part]);
       } else {
         count_sparse_pairs(item, least, worker, parts[part]);
       }

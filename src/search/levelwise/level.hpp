@@ -67,6 +67,12 @@ struct Level : LevelLinks {
   Buffer<Cell> tables;
 };
 
+/// What a level takes for a set of `size` items, one or more, besides its table.
+template <typename Cell>
+std::size_t bytes_of_set(std::size_t size) {
+  return sizeof(Children) + sizeof(Cell) + (size + 1) * sizeof(std::uint32_t);
+}
+
 /// Level k is at index k.
 template <typename Cell>
 using Lattice = std::deque<Level<Cell>>;

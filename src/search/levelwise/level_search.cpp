@@ -13,6 +13,8 @@
 #include <vector>
 
 #include "base/stopwatch.hpp"
+#include "base/tuning.hpp"
+#include "platform/pages.hpp"
 #include "search/levelwise/level_judge.hpp"
 #include "search/levelwise/sibling_join.hpp"
 #include "tallyset/error.hpp"
@@ -86,6 +88,7 @@ class LevelSearch {
   void run_tasks(std::size_t size);
   void list_items(Worker& worker);
   void list_pairs(Positions run, Worker& worker);
+  void release_tables_in_the_way(std::size_t size, Count most_sets);
   void release_spent_parts(std::size_t size);
 
   std::span<const Count> item_counts_;
@@ -151,6 +154,7 @@ LevelStats LevelSearch<Cell>::build_level(std::size_t size) {
   const Count most_sets = size == 1   ? item_counts_.size()
                           : size == 2 ? pairs_.counts.size()
                                       : lattice_.back().sibling_pairs;
+  release_tables_in_the_way(size, most_sets);
   finished_.push_back(&lattice_.back());
   lattice_.emplace_back().size = size;
   const TableUse use = request_.reads_tables() ? TableUse::kCells
@@ -237,6 +241,20 @@ void LevelSearch<Cell>::run_tasks(std::size_t size) {
   } else {
     emit_in_order(tasks, run_task, {}, sink_, context_);
   }
+}
+
+/// Tables only save time, so they go when the next level may not fit and they take more than is
+/// left.
+template <typename Cell>
+void LevelSearch<Cell>::release_tables_in_the_way(std::size_t size, Count most_sets) {
+  std::size_t held = 0;
+  for (const Level<Cell>& level : lattice_) held += level.tables.size() * sizeof(Cell);
+  if (held < tuning::kBytesBetweenMemoryChecks || size == last_size_) return;
+  // Each of a level's arrays, and the output that waits, may take a huge page more than it needs.
+  constexpr std::size_t kSlack = 8 * kHugePage;
+  const std::size_t left = std::max(context_.memory_left(), kSlack) - kSlack;
+  if (held < left || most_sets < left / 2 / bytes_of_set<Cell>(size)) return;
+  for (Level<Cell>& level : lattice_) release(level.tables);
 }
 
 template <typename Cell>

@@ -53,8 +53,7 @@ LevelWriter<Cell>::LevelWriter(Lattice<Cell>& lattice, Count most_sets, std::siz
       table_capacity_(stored_cells == 0 ? 0 : capacity_),
       workers_(context.threads()) {
   const std::size_t table_bytes = stored_cells * sizeof(Cell);
-  const std::size_t set_bytes =
-      sizeof(Children) + sizeof(Cell) + (2 + level_.subset_count()) * sizeof(std::uint32_t);
+  const std::size_t set_bytes = bytes_of_set<Cell>(level_.size);
   if (capacity_ > kSmallLevelBytes / (set_bytes + table_bytes)) {
     const std::size_t memory = context.memory_left();
     capacity_ = std::min(capacity_, memory / set_bytes);
@@ -191,6 +190,7 @@ template <typename Cell>
 void LevelWriter<Cell>::finish() {
   const std::size_t sets = level_.set_count = claimed_;
   if (sets > table_capacity_) release(level_.tables);
+  if (!level_.tables.empty()) level_.tables.resize(sets * stored_cells_);
   trim(level_.items, sets);
   trim(level_.parents, sets);
   trim(level_.tables, sets * stored_cells_);

@@ -77,7 +77,6 @@ void PairSweep::count(bool pairs_too) {
   const std::size_t cells = pairs_below(items_.size());
   context_.require_memory(std::min(workers_.size(), tasks_) * cells * sizeof(std::uint32_t),
                           "the pairs");
-  workers_[0].table.assign(cells, 0);
   context_.parallel_for(tasks_, [&](std::size_t task, unsigned worker) {
     Buffer<std::uint32_t>& table = workers_[worker].table;
     if (pairs_too) table.resize(cells, 0);
@@ -98,15 +97,14 @@ void PairSweep::count(bool pairs_too) {
   }
 }
 
-std::span<const std::uint32_t> PairSweep::take_pair_supports(Item item) {
+void PairSweep::add_up_pairs(Item item, Buffer<std::uint32_t>& supports) const {
   const std::size_t number = numbers_[item];
-  std::uint32_t* const sums = workers_[0].table.data() + pairs_below(number);
-  for (const Worker& other : std::span(workers_).subspan(1)) {
-    if (other.table.empty()) continue;
-    std::transform(sums, sums + number, other.table.data() + pairs_below(number), sums,
-                   std::plus());
+  supports.assign(number, 0);
+  for (const Worker& worker : workers_) {
+    if (worker.table.empty()) continue;
+    std::transform(supports.begin(), supports.end(), worker.table.data() + pairs_below(number),
+                   supports.begin(), std::plus());
   }
-  return {sums, number};
 }
 
 void PairSweep::fill(const ItemLists& partners, std::span<const BitMatrix> matrices) {

@@ -27,9 +27,8 @@ class PairSweep {
 
   /// The first pass, which counts the items and, if asked, their pairs.
   void count(bool pairs_too);
-  /// The supports of an item with each earlier one. Different items may be asked for at once, and
-  /// each only once.
-  std::span<const std::uint32_t> take_pair_supports(Item item);
+  /// Makes `supports` those of an item with each earlier one.
+  void add_up_pairs(Item item, Buffer<std::uint32_t>& supports) const;
 
   [[nodiscard]] std::uint32_t row_count(Item item) const { return row_counts_[numbers_[item]]; }
   /// Of the item's matrix, where empty rows pad each task's share to whole words.

@@ -7,9 +7,11 @@
 #include <map>
 #include <memory>
 #include <random>
+#include <string>
 #include <vector>
 
 #include "search/levelwise/local_counter.hpp"
+#include "support/oracle.hpp"
 #include "tallyset/dataset.hpp"
 
 namespace tallyset {
@@ -131,6 +133,48 @@ void expect_triples(LocalCounter& counter, const Counted& truth, const ItemLists
     held += frequent.counts.size();
   }
   EXPECT_GT(held, 0U);
+}
+
+/// A user's counter, which has only the public members.
+class CheapCounter final : public Counter {
+ public:
+  explicit CheapCounter(Counter& counter) : counter_(counter) {}
+  PairCounts count_pairs(std::size_t item_count, Count min_count) override {
+    return counter_.count_pairs(item_count, min_count);
+  }
+  void count(const CandidateBatch& batch, std::span<Count> supports, unsigned worker) override {
+    counter_.count(batch, supports, worker);
+  }
+  [[nodiscard]] bool is_cheap(Item /*first*/) const override { return true; }
+
+ private:
+  Counter& counter_;
+};
+
+TEST(Counter, ThatIsCheapIsAskedBeforeSubsetsAreLookedUp) {
+  std::mt19937 random(1);
+  std::vector<std::vector<std::string>> baskets(1500);
+  for (auto& basket : baskets) {
+    while (basket.size() < 9) basket.push_back(std::to_string(random() % 200));
+  }
+  const Dataset data = make_dataset(baskets);
+  Context context;
+  oracle::ListSink expected;
+  search(data, {.min_count = 2}, expected, context);
+  const auto inner = make_counter(data.baskets(), data.dictionary().size(), context);
+  CheapCounter counter(*inner);
+  oracle::ListSink sink;
+  const SearchStats stats = search_levels(data.dictionary().counts(), data.basket_count(), counter,
+                                          {.min_count = 2}, sink, context);
+  EXPECT_TRUE(sink.entries() == expected.entries());
+  EXPECT_GT(stats.levels.at(2).candidates, 1000U);
+  // Nearly every pair of siblings is counted, though many lack their third pair.
+  std::map<Item, Count> siblings;
+  Count sibling_pairs = 0;
+  for (const auto& entry : sink.entries()) {
+    if (entry.items.size() == 2) sibling_pairs += siblings[entry.items[0]]++;
+  }
+  EXPECT_GT(stats.levels.at(2).counted, sibling_pairs * 9 / 10);
 }
 
 TEST(Counter, CountsPairsAndTriplesOfEveryShape) {
