@@ -110,11 +110,11 @@ def _prepare_zig(target: Target, folder: Path, notices: Path) -> dict[str, objec
         link += f" -L{shlex.quote(str(folder))}"
         # Zig links a libc++ of its own, and so would allow what Apple's lacks on this macOS.
         checks = "_LIBCPP_HAS_VENDOR_AVAILABILITY_ANNOTATIONS"
-        # Apple's math.h asks for a part of float.h, after which Zig's libc++ never gives the rest.
-        prelude = f"#undef {checks}\n#define {checks} 1\n#include <float.h>\n"
-        _write_if_changed(folder / "prelude.h", prelude)
+        _write_if_changed(folder / "availability.h", f"#undef {checks}\n#define {checks} 1\n")
+        # With modules, Apple's math.h takes a part of float.h, and libc++ never gives the rest.
+        options.append("-fno-cxx-modules")
         settings |= {
-            "CMAKE_CXX_FLAGS": f"-isystem {shlex.quote(str(folder))} -include prelude.h",
+            "CMAKE_CXX_FLAGS": f"-isystem {shlex.quote(str(folder))} -include availability.h",
             "CMAKE_INSTALL_NAME_TOOL": shutil.which("true"),
         }
     for name, notice in runtime.items():
