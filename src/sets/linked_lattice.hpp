@@ -122,10 +122,10 @@ class ChildCursor {
 /// A key extends a set when it extends each subset that is one key smaller, so the candidates are
 /// the intersection of those subsets' children. The places where they meet are the candidate's own
 /// links.
-class SiblingJoin {
+class LatticeJoin {
  public:
   /// The top level of `lattice` holds sets of one or more keys.
-  explicit SiblingJoin(const Lattice& lattice)
+  explicit LatticeJoin(const Lattice& lattice)
       : lattice_(&lattice), size_(lattice.levels.size() - 1), links_(size_ + 1) {}
 
   /// Calls `visit(key, links)`, by rising key, for each set that adds a greater key to `parent` and

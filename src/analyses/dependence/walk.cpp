@@ -157,7 +157,7 @@ class Walk {
     const std::size_t remote_size = counter_->remote_batch_size();
     const std::size_t enough =
         remote_size != 0 ? remote_size : tuning::kDependenceCandidatesPerBatch;
-    SiblingJoin join(lattice_);
+    LatticeJoin join(lattice_);
     Batch batch;
     for (Node node = first; node < last; ++node) {
       if (node % 256 == 0) context_->checkpoint();
@@ -168,7 +168,7 @@ class Walk {
     }
   }
 
-  void add_candidates(Node node, SiblingJoin& join, Batch& batch) const {
+  void add_candidates(Node node, LatticeJoin& join, Batch& batch) const {
     join.extend(node, [&](Lattice::Key key, std::span<const Node> subsets) {
       batch.extensions.push_back(flipped(key));
       batch.subsets.insert(batch.subsets.end(), subsets.begin(), subsets.end());

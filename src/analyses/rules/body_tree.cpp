@@ -91,7 +91,7 @@ void BodyGrower::judge_base(const BodyTree& tree, const Bar& bar, Growth& growth
 
 void BodyGrower::extend(const BodyTree& tree, Run parents, const Bar& bar, Growth& growth) {
   const Count fewest = fewest_hits(tree, bar);
-  SiblingJoin join(tree.lattice);
+  LatticeJoin join(tree.lattice);
   set_.assign(next_rule_size(tree) - 1, tree.head);
   std::ranges::copy(tree.base, set_.begin() + 1);
   for (auto parent = static_cast<Node>(parents.first); parent < parents.end; ++parent) {
@@ -104,7 +104,7 @@ void BodyGrower::extend(const BodyTree& tree, Run parents, const Bar& bar, Growt
 }
 
 void BodyGrower::list_candidates(const BodyTree& tree, Node parent, Count floor,
-                                 SiblingJoin& join) {
+                                 LatticeJoin& join) {
   keys_.clear();
   links_.clear();
   const Buffer<BodyTree::Hits>& hits = tree.hits.back();

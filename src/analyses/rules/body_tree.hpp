@@ -83,7 +83,7 @@ class BodyGrower {
   [[nodiscard]] bool fits(Literal key) const;
   [[nodiscard]] bool holds_set_aside(const BodyTree& tree, const Body& body) const;
 
-  void list_candidates(const BodyTree& tree, Node parent, Count floor, SiblingJoin& join);
+  void list_candidates(const BodyTree& tree, Node parent, Count floor, LatticeJoin& join);
   void count_candidates(const BodyTree& tree, Node parent, Count floor, const Bar& bar,
                         Growth& growth);
   void consider(const BodyTree& tree, const Body& body, const Bar& bar, Growth& growth);

@@ -68,7 +68,7 @@ class Grower {
 
   [[nodiscard]] Piece extend(Run run) const {
     Piece piece;
-    SiblingJoin join(lattice_);
+    LatticeJoin join(lattice_);
     std::vector<Literal> partners;
     for (auto parent = static_cast<Node>(run.first); parent < run.end; ++parent) {
       const auto add = [&](Literal literal, std::span<const Node> links) {
