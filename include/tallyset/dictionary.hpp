@@ -13,6 +13,8 @@
 
 namespace tallyset {
 
+class Context;
+
 /// How a label comes back in Python. An integer's text is its plain decimal form.
 enum class LabelType : std::uint8_t { kText, kInteger };
 
@@ -47,8 +49,9 @@ class Dictionary {
   Dictionary();
 
   /// Numbers distinct `entries` given in any order, whose labels become the keys. `numbers`, if
-  /// given, receives each one's item.
-  explicit Dictionary(std::span<const DictionaryEntry> entries, Buffer<Item>* numbers = nullptr);
+  /// given, receives each one's item. A `context` lends its threads.
+  explicit Dictionary(std::span<const DictionaryEntry> entries, Buffer<Item>* numbers = nullptr,
+                      Context* context = nullptr);
 
   /// The same items under the same numbers, with `facts` for each of them or for none. Throws
   /// DataError for facts that do not fit the items, so they may come from a file.

@@ -21,4 +21,13 @@ void for_each_run(std::size_t size, std::size_t length, Context& context, const 
   });
 }
 
+/// The same, but on the calling thread if there is no context.
+template <typename Work>
+void for_each_run(std::size_t size, std::size_t length, Context* context, const Work& work) {
+  if (context != nullptr) return for_each_run(size, length, *context, work);
+  for (std::size_t first = 0; first < size; first += length) {
+    work(Run{first, std::min(size, first + length)}, 0U);
+  }
+}
+
 }  // namespace tallyset

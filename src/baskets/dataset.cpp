@@ -6,7 +6,9 @@
 #include <atomic>
 #include <numeric>
 
+#include "base/runs.hpp"
 #include "base/tuning.hpp"
+#include "baskets/item_order.hpp"
 #include "baskets/rows.hpp"
 #include "baskets/tally.hpp"
 #include "tallyset/error.hpp"
@@ -130,11 +132,18 @@ void check_basket_count(std::size_t baskets) {
 
 Dictionary number_items(std::span<DictionaryEntry> entries, Buffer<Item>& items, Context& context) {
   // Sorting takes 36 bytes for each label, and later the dictionary takes fewer, besides its text.
-  std::size_t bytes = 0;
-  for (const DictionaryEntry& entry : entries) bytes += entry.label.size() + 36;
+  std::atomic<std::size_t> bytes{0};
+  std::atomic<bool> all_held{true};
+  for_each_run(entries.size(), kLabelsPerTask, context, [&](Run run, unsigned /*worker*/) {
+    std::size_t sum = 0;
+    for (std::size_t code = run.first; code < run.end; ++code) {
+      sum += entries[code].label.size() + 36;
+      if (entries[code].count == 0 && all_held) all_held = false;
+    }
+    bytes += sum;
+  });
   context.require_memory(bytes, "the labels");
-  if (std::ranges::count(entries, 0, &DictionaryEntry::count) == 0)
-    return Dictionary(entries, &items);
+  if (all_held) return Dictionary(entries, &items, &context);
 
   items.resize(entries.size());
   Item held = 0;
@@ -143,7 +152,7 @@ Dictionary number_items(std::span<DictionaryEntry> entries, Buffer<Item>& items,
     if (entries[code].count != 0) entries[held++] = entries[code];
   }
   Buffer<Item> numbers;
-  Dictionary dictionary(entries.first(held), &numbers);
+  Dictionary dictionary(entries.first(held), &numbers, &context);
   for (Item& item : items) {
     if (item != kNoValue) item = numbers[item];
   }

@@ -3,21 +3,31 @@
 #include <algorithm>
 #include <functional>
 #include <mutex>
-#include <numeric>
 #include <string>
 #include <tuple>
 #include <utility>
 
 #include "base/edit_distance.hpp"
+#include "base/runs.hpp"
 #include "base/text.hpp"
+#include "baskets/item_order.hpp"
 #include "baskets/label_order.hpp"
+#include "platform/compiler.hpp"
 #include "tallyset/error.hpp"
 #include "tallyset/labels.hpp"
 
 namespace tallyset {
 
 struct Dictionary::Storage {
-  Labels labels;
+  [[nodiscard]] std::string_view key(Item item) const {
+    return labels[item / kLabelsPerTask][item % kLabelsPerTask];
+  }
+  [[nodiscard]] LabelType type(Item item) const {
+    return labels[item / kLabelsPerTask].type(item % kLabelsPerTask);
+  }
+
+  /// In parts that threads can fill at once.
+  std::vector<Labels> labels;
   Buffer<Count> counts;
   /// Filled by the first look-up, since most jobs make none.
   mutable std::once_flag indexed;
@@ -89,53 +99,33 @@ void sort_integers(std::span<Keyed> values, const Dictionary& dictionary) {
   sort_keyed(values);
 }
 
-Buffer<std::uint32_t> order_by_bytes(std::span<const DictionaryEntry> entries) {
-  Buffer<std::uint32_t> order(entries.size());
-  std::iota(order.begin(), order.end(), 0);
-  if (std::ranges::is_sorted(entries, {}, &DictionaryEntry::label)) return order;
-  Buffer<Keyed> keyed(entries.size());
-  for (const std::uint32_t position : order) keyed[position].position = position;
-  sort_by_bytes(keyed, [&](std::uint32_t position) { return entries[position].label; });
-  std::ranges::transform(keyed, order.begin(), &Keyed::position);
-  return order;
-}
-
-/// A stable sort by falling count. Many items mean many small counts, which take a counting sort;
-/// the larger counts share its first bucket.
-Buffer<std::uint32_t> order_by_count(std::span<const DictionaryEntry> entries,
-                                     const Buffer<std::uint32_t>& order) {
-  const Count large = std::min<Count>(entries.size(), 1U << 12U);
-  const auto count_at = [&](std::uint32_t position) { return entries[position].count; };
-  const auto bucket = [&](Count count) { return large - std::min(count, large); };
-  std::vector<std::uint32_t> next(large + 1);
-  for (const DictionaryEntry& entry : entries) ++next[bucket(entry.count)];
-  std::exclusive_scan(next.begin(), next.end(), next.begin(), std::uint32_t{0});
-  Buffer<std::uint32_t> sorted(order.size());
-  for (const std::uint32_t position : order) sorted[next[bucket(count_at(position))]++] = position;
-  std::ranges::sort(std::span(sorted).first(next[0]), {}, [&](std::uint32_t position) {
-    return std::pair(~count_at(position), entries[position].label);
-  });
-  return sorted;
-}
-
 }  // namespace
 
 Dictionary::Dictionary() : storage_(std::make_shared<Storage>()) {}
 
-Dictionary::Dictionary(std::span<const DictionaryEntry> entries, Buffer<Item>* numbers) {
-  const Buffer<std::uint32_t> order = order_by_count(entries, order_by_bytes(entries));
-  std::size_t bytes = 0;
-  for (const DictionaryEntry& entry : entries) bytes += entry.label.size();
+Dictionary::Dictionary(std::span<const DictionaryEntry> entries, Buffer<Item>* numbers,
+                       Context* context) {
+  constexpr std::size_t kLookAhead = 16;
+  constexpr std::size_t kUsualBytes = 16;
+  const Buffer<std::uint32_t> order = item_order(entries, context);
   auto storage = std::make_shared<Storage>();
-  storage->labels.reserve(entries.size(), bytes);
+  storage->labels.resize(entries.size() / kLabelsPerTask + 1);
   storage->counts.resize(entries.size());
   if (numbers != nullptr) numbers->resize(entries.size());
-  for (Item item = 0; item < order.size(); ++item) {
-    const DictionaryEntry& entry = entries[order[item]];
-    storage->labels.push_back(entry.label, entry.type);
-    storage->counts[item] = entry.count;
-    if (numbers != nullptr) (*numbers)[order[item]] = item;
-  }
+  for_each_run(entries.size(), kLabelsPerTask, context, [&](Run run, unsigned /*worker*/) {
+    const auto entry_at = [&](std::size_t item) { return &entries[order[std::min(item, run.end - 1)]]; };
+    Labels labels;
+    labels.reserve(run.end - run.first, (run.end - run.first) * kUsualBytes);
+    for (std::size_t item = run.first; item < run.end; ++item) {
+      prefetch_read(entry_at(item + 2 * kLookAhead));
+      prefetch_read(entry_at(item + kLookAhead)->label.data());
+      const DictionaryEntry& entry = entries[order[item]];
+      labels.push_back(entry.label, entry.type);
+      storage->counts[item] = entry.count;
+      if (numbers != nullptr) (*numbers)[order[item]] = static_cast<Item>(item);
+    }
+    storage->labels[run.first / kLabelsPerTask] = std::move(labels);
+  });
   storage_ = std::move(storage);
 }
 
@@ -185,7 +175,7 @@ Dictionary Dictionary::select(ItemSpan items) const {
   return Dictionary(entries).with_facts(std::move(kept));
 }
 
-std::size_t Dictionary::size() const { return storage_->labels.size(); }
+std::size_t Dictionary::size() const { return storage_->counts.size(); }
 
 std::string_view Dictionary::label(Item item) const {
   if (described_ && !described_->facts[item].name.empty()) return described_->facts[item].name;
@@ -194,13 +184,13 @@ std::string_view Dictionary::label(Item item) const {
 
 LabelType Dictionary::type(Item item) const {
   // Labels of one type fit one column of a data frame, so names make text of the keys beside them.
-  return described_ && !described_->named.empty() ? LabelType::kText : storage_->labels.type(item);
+  return described_ && !described_->named.empty() ? LabelType::kText : storage_->type(item);
 }
 
-std::string_view Dictionary::key(Item item) const { return storage_->labels[item]; }
+std::string_view Dictionary::key(Item item) const { return storage_->key(item); }
 
 DictionaryEntry Dictionary::entry(Item item) const {
-  return {key(item), storage_->labels.type(item), storage_->counts[item]};
+  return {key(item), storage_->type(item), storage_->counts[item]};
 }
 
 std::span<const ItemFacts> Dictionary::facts() const {
@@ -240,7 +230,7 @@ std::optional<Item> Dictionary::find(std::string_view label) const {
   if (const auto name = described_ ? described_->names.find(label) : std::nullopt)
     return described_->named[*name];
   std::call_once(storage_->indexed, [&] {
-    for (Item item = 0; item < size(); ++item) storage_->lookup.add(storage_->labels[item]);
+    for (Item item = 0; item < size(); ++item) storage_->lookup.add(storage_->key(item));
   });
   return storage_->lookup.find(label);
 }

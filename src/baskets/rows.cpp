@@ -10,6 +10,7 @@
 #include "base/hashing.hpp"
 #include "base/runs.hpp"
 #include "base/tuning.hpp"
+#include "platform/compiler.hpp"
 
 namespace tallyset {
 namespace {
@@ -80,9 +81,17 @@ bool mostly_repeats(const ItemLists& baskets, Item item_limit) {
   const std::size_t step = std::min<std::size_t>(64, baskets.size() / tuning::kLeastRowsToMerge);
   if (step == 0) return false;
   RowTally tally;
-  for (std::size_t start = 0; start + step <= baskets.size(); start += step) {
+  const std::size_t samples = baskets.size() / step;
+  const auto row_of = [&](std::size_t sample) {
     // A varying offset keeps the sample from falling into step with periodic data.
-    tally.add_basket(baskets[start + (start * kHashMultiplier >> 40U) % step], item_limit, 1);
+    const std::size_t start = std::min(sample, samples - 1) * step;
+    return start + (start * kHashMultiplier >> 40U) % step;
+  };
+  for (std::size_t sample = 0; sample < samples; ++sample) {
+    constexpr std::size_t kLookAhead = 8;
+    prefetch_read(&baskets.offsets[row_of(sample + 2 * kLookAhead)]);
+    prefetch_read(baskets[row_of(sample + kLookAhead)].data());
+    tally.add_basket(baskets[row_of(sample)], item_limit, 1);
   }
   double unrepeated = 0;
   double all = 0;
@@ -182,20 +191,28 @@ Baskets renumber_items(const Baskets& baskets, ItemSpan numbers, Context& contex
 }
 
 Baskets select_baskets(const Baskets& baskets, ItemSpan items, Context& context) {
-  std::vector<Buffer<std::uint32_t>> found(baskets.size() / tuning::kRowsPerTask + 1);
+  if (items.empty()) return baskets;
+  // Items are numbered by falling count, so the highest leads to the fewest rows.
+  const Item rarest = std::ranges::max(items);
+  std::vector<Baskets> found(baskets.size() / tuning::kRowsPerTask + 1);
   for_each_run(baskets.size(), tuning::kRowsPerTask, context, [&](Run run, unsigned) {
-    const auto [begin, end] = run;
-    for (std::size_t row = begin; row < end; ++row) {
+    const Item* const all = baskets.items.data();
+    const Item* const end = all + baskets.offsets[run.end];
+    std::size_t row = run.first;
+    for (const Item* at = std::find(all + baskets.offsets[row], end, rarest); at != end;
+         at = std::find(at + 1, end, rarest)) {
+      while (all + baskets.offsets[row + 1] <= at) ++row;
       const auto holds = [&](Item item) { return std::ranges::count(baskets[row], item) != 0; };
-      if (std::ranges::all_of(items, holds)) {
-        found[begin / tuning::kRowsPerTask].push_back(static_cast<std::uint32_t>(row));
+      if (items.size() == 1 || std::ranges::all_of(items, holds)) {
+        found[run.first / tuning::kRowsPerTask].append_row(baskets, row);
       }
     }
   });
   Baskets holding;
-  for (const auto& rows : found) {
+  for (Baskets& part : found) {
     context.checkpoint();
-    for (const std::uint32_t row : rows) holding.append_row(baskets, row);
+    for (std::size_t row = 0; row < part.size(); ++row) holding.append_row(part, row);
+    part = {};
   }
   return holding;
 }

@@ -6,22 +6,41 @@
 #include <numeric>
 #include <utility>
 
+#include "base/distribute.hpp"
 #include "base/tuning.hpp"
+#include "platform/compiler.hpp"
 
 namespace tallyset::reading {
 namespace {
 
 constexpr std::size_t kMostShards = 256;
+constexpr std::size_t kLookAhead = 16;
 
-/// Each label's shard, which depends on its bytes alone.
-Buffer<std::uint8_t> assign_shards(const Labels& labels, std::size_t shards) {
-  Buffer<std::uint8_t> shard_of(labels.size());
-  for (std::size_t code = 0; code < labels.size(); ++code) {
-    const std::uint64_t hash = XXH3_64bits(labels[code].data(), labels[code].size());
-    shard_of[code] = static_cast<std::uint8_t>(((hash >> 32U) * shards) >> 32U);
+/// A label with its place in its list. Reading these in order spares three cache misses for each.
+struct Listed {
+  const char* text;
+  Code code;
+  std::uint32_t size;
+  LabelType type;
+  Code code_in_shard;
+};
+
+/// A list's labels, shard after shard. A label's shard depends on its bytes alone.
+struct Sharded {
+  Buffer<Listed> labels;
+  std::vector<std::size_t> ends;
+
+  Sharded(const Labels& list, std::size_t shards, Context& context) : labels(list.size()) {
+    const auto shard_of = [&](std::size_t code) {
+      return ((XXH3_64bits(list[code].data(), list[code].size()) >> 32U) * shards) >> 32U;
+    };
+    ends = distribute(list.size(), shards, &context, shard_of, [&](std::size_t code, std::size_t at) {
+      labels[at] = {list[code].data(), static_cast<Code>(code),
+                    static_cast<std::uint32_t>(list[code].size()),
+                    list.type(code), 0};
+    });
   }
-  return shard_of;
-}
+};
 
 }  // namespace
 
@@ -41,29 +60,23 @@ MergedLabels merge_labels(std::vector<Labels> lists, Context& context) {
     return merged;
   }
 
-  context.require_memory(bytes + total * 2 * sizeof(std::uint64_t), "the labels");
+  context.require_memory(bytes + total * (2 * sizeof(std::uint64_t) + sizeof(Listed)), "the labels");
 
   // Equal labels fall into one shard, so the shards need no locks. They are also small enough for
   // their tables to stay in a cache.
   const std::size_t shard_count = std::min(kMostShards, total / tuning::kSerialMergeLabels + 1);
-  const auto for_each = [&](std::size_t count, const auto& work) {
-    if (shard_count > 1)
-      return context.parallel_for(count, [&](std::size_t i, unsigned) { work(i); });
-    for (std::size_t i = 0; i < count; ++i) work(i);
-  };
-  std::vector<Buffer<std::uint8_t>> shard_of(lists.size());
-  for_each(lists.size(),
-           [&](std::size_t list) { shard_of[list] = assign_shards(lists[list], shard_count); });
+  std::vector<Sharded> sharded;
+  sharded.reserve(lists.size());
+  for (const Labels& list : lists) sharded.emplace_back(list, shard_count, context);
   std::vector<Labels> shards(shard_count);
-  for_each(shard_count, [&](std::size_t shard) {
+  context.parallel_for(shard_count, [&](std::size_t shard, unsigned /*worker*/) {
     LabelSet set;
-    for (std::size_t list = 0; list < lists.size(); ++list) {
-      const std::string_view marks(reinterpret_cast<const char*>(shard_of[list].data()),
-                                   shard_of[list].size());
-      const auto mark = static_cast<char>(shard);
-      for (auto code = marks.find(mark); code != std::string_view::npos;
-           code = marks.find(mark, code + 1)) {
-        merged.codes[list][code] = set.add(lists[list][code], lists[list].type(code));
+    for (Sharded& list : sharded) {
+      const std::span<Listed> labels = bucket_span(list.labels, list.ends, shard);
+      for (std::size_t at = 0; at < labels.size(); ++at) {
+        prefetch_read(labels[std::min(at + kLookAhead, labels.size() - 1)].text);
+        Listed& label = labels[at];
+        label.code_in_shard = set.add({label.text, label.size}, label.type);
       }
     }
     shards[shard] = set.release();
@@ -74,9 +87,11 @@ MergedLabels merge_labels(std::vector<Labels> lists, Context& context) {
     first_code.push_back(static_cast<Code>(merged.labels.size()));
     merged.labels.append(std::exchange(shard, {}));
   }
-  for_each(lists.size(), [&](std::size_t list) {
-    for (std::size_t code = 0; code < lists[list].size(); ++code) {
-      merged.codes[list][code] += first_code[shard_of[list][code]];
+  context.parallel_for(shard_count, [&](std::size_t shard, unsigned /*worker*/) {
+    for (std::size_t list = 0; list < lists.size(); ++list) {
+      for (const Listed& label : bucket_span(sharded[list].labels, sharded[list].ends, shard)) {
+        merged.codes[list][label.code] = first_code[shard] + label.code_in_shard;
+      }
     }
   });
   return merged;

@@ -1,50 +1,76 @@
 #include "read/similar_labels.hpp"
 
+#include <xxhash.h>
+
 #include <algorithm>
+#include <atomic>
+#include <map>
+#include <vector>
 #include <boost/locale/utf.hpp>
 #include <string>
 
+#include "base/distribute.hpp"
 #include "base/text.hpp"
+#include "baskets/label_order.hpp"
 #include "tallyset/labels.hpp"
 
 namespace tallyset::reading {
 namespace {
 
-constexpr Item kItemsPerCheck = 1U << 14U;
+constexpr Item kItemsPerTask = 1U << 14U;
 
-/// For each item, the first whose label has the same form, or nothing when all are their own. Only
-/// the labels that are `marked` are hashed, so two can be alike only if one of them is.
+/// For each item, the first whose label has the same form, or nothing when all are their own. Labels
+/// are alike only if one of that form is `marked`.
 template <typename Marked, typename FormOf>
 Buffer<Item> find_alike(const Dictionary& dictionary, const Marked& marked, const FormOf& form_of,
                         Context& context) {
-  LabelSet forms;
-  const auto pause = [&](Item item) {
-    if (item % kItemsPerCheck != 0) return;
-    context.checkpoint();
-    context.require_memory(forms.growth_bytes(kItemsPerCheck), "comparing the labels");
+  const auto is_marked = [&](Item item) {
+    return dictionary.type(item) != LabelType::kInteger && marked(dictionary.label(item));
   };
-  Buffer<Code> marked_forms;
-  for (Item item = 0; item < dictionary.size(); ++item) {
-    pause(item);
-    if (dictionary.type(item) == LabelType::kInteger || !marked(dictionary.label(item))) continue;
-    marked_forms.push_back(forms.add(form_of(dictionary.label(item)).substr(0, kMaxLabelBytes)));
-  }
-  if (marked_forms.empty()) return {};
+  const auto form = [&](Item item) { return form_of(dictionary.label(item)); };
+  std::atomic<bool> any{false};
+  for_each_run(dictionary.size(), kItemsPerTask, context, [&](Run run, unsigned /*worker*/) {
+    for (auto item = static_cast<Item>(run.first); item < run.end && !any; ++item) {
+      if (is_marked(item)) any = true;
+    }
+  });
+  if (!any.exchange(false)) return {};
 
-  Buffer<Item> first_of_form;
-  first_of_form.resize(forms.size(), kNoValue);
+  context.require_memory(dictionary.size() * (2 * sizeof(Keyed)), "comparing the labels");
+  Buffer<std::uint32_t> hashes(dictionary.size());
+  Buffer<Keyed> hashed(dictionary.size());
   Buffer<Item> first(dictionary.size());
-  const Code* next_marked = marked_forms.data();
-  bool any = false;
-  for (Item item = 0; item < dictionary.size(); ++item) {
-    pause(item);
-    const std::string_view label = dictionary.label(item);
-    const bool hashed = dictionary.type(item) != LabelType::kInteger && marked(label);
-    const Code form = hashed ? *next_marked++ : forms.find(form_of(label)).value_or(kNoValue);
-    if (form != kNoValue) first_of_form[form] = std::min(first_of_form[form], item);
-    first[item] = form == kNoValue ? item : first_of_form[form];
-    any |= first[item] != item;
-  }
+  const std::size_t buckets = std::min<std::size_t>(dictionary.size() / kItemsPerTask + 1, 1024);
+  const std::vector<std::size_t> ends = distribute(
+      dictionary.size(), buckets, &context,
+      [&](std::size_t item) {
+        const std::string text = form(static_cast<Item>(item));
+        const std::uint64_t hash = XXH3_64bits(text.data(), text.size());
+        hashes[item] = static_cast<std::uint32_t>(hash);
+        return ((hash >> 32U) * buckets) >> 32U;
+      },
+      [&](std::size_t item, std::size_t place) {
+        first[item] = static_cast<Item>(item);
+        hashed[place] = {hashes[item], first[item]};
+      });
+  context.parallel_for(buckets, [&](std::size_t bucket, unsigned /*worker*/) {
+    const std::span<Keyed> values = bucket_span(hashed, ends, bucket);
+    sort_keyed(values);
+    for (std::size_t begin = 0, end = 0; begin < values.size(); begin = end) {
+      while (end < values.size() && values[end].key == values[begin].key) ++end;
+      if (end - begin == 1) continue;
+      std::map<std::string, std::vector<Item>> by_form;
+      for (const Keyed& value : values.subspan(begin, end - begin)) {
+        by_form[form(value.position)].push_back(value.position);
+      }
+      for (const auto& [text, items] : by_form) {
+        if (items.size() == 1 || std::ranges::none_of(items, is_marked)) continue;
+        const Item earliest = std::ranges::min(items);
+        for (const Item item : items) first[item] = earliest;
+        any = true;
+      }
+    }
+  });
   return any ? first : Buffer<Item>();
 }
 

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <numeric>
 #include <utility>
 
 #include "base/runs.hpp"
 #include "base/text.hpp"
 #include "base/tuning.hpp"
+#include "baskets/item_order.hpp"
 #include "platform/compiler.hpp"
 #include "read/merge_labels.hpp"
 
@@ -37,23 +39,30 @@ Buffer<Item> add_direct_counts(std::span<WorkerTokens> workers, Context& context
   return counts;
 }
 
-/// Calls `visit` for the integers below `limit` in the order of their text: 0, 1, 10, 100, 11...
-/// A dictionary then has no need to sort them.
+/// Calls `visit` for `value` and for the integers below `limit` whose text begins with its own, in
+/// the order of their text: 1, 10, 100, 11... A dictionary then has no need to sort them.
 template <typename Visit>
-void in_text_order(Code limit, const Visit& visit) {
-  if (limit != 0) visit(0);
-  for (Code value = 1; value < limit;) {
-    visit(value);
-    if (value * 10 < limit) {
-      value *= 10;
-      continue;
+void in_text_order(Code value, Code limit, const Visit& visit) {
+  visit(value);
+  for (Code longer = 10 * value; longer < std::min(limit, 10 * value + 10); ++longer) {
+    if (10 * longer < limit) {
+      in_text_order(longer, limit, visit);
+    } else {
+      visit(longer);
     }
-    while (value % 10 == 9 || value + 1 >= limit) {
-      value /= 10;
-      if (value == 0) return;
-    }
-    ++value;
   }
+}
+
+/// The integers in the order of their text fall into parts by their first two digits. 0 is in the
+/// first part, and each other digit in the first that begins with it.
+constexpr Code kTextParts = 90;
+
+template <typename Visit>
+void visit_text_part(std::size_t part, Code limit, const Visit& visit) {
+  const auto first = static_cast<Code>(part + 10);
+  if (part == 0 && limit > 0) visit(0);
+  if (first % 10 == 0 && first / 10 < limit) visit(first / 10);
+  if (first < limit) in_text_order(first, limit, visit);
 }
 
 /// The entries of all labels, and where each direct token's is.
@@ -66,52 +75,81 @@ class Entries {
     if (!text_labels)
       type_as_file(hashed, [&](std::size_t code) { return hashed_counts[code] != 0; });
     const LabelType type = hashed.size() == 0 ? LabelType::kInteger : hashed.type(0);
-    const std::size_t held =
-        direct_.size() - static_cast<std::size_t>(std::ranges::count(direct_, 0));
-    context.require_memory((hashed.size() + held) * sizeof(DictionaryEntry) + held * sizeof(Digits),
-                           "the labels");
-    entries_.reserve(hashed.size() + held);
-    for (Code code = 0; code < hashed.size(); ++code) {
-      entries_.push_back({hashed[code], type, hashed_counts[code]});
-      if (held != 0) join_direct(code);
-    }
-    digits_.resize(held);
-    Digits* text = digits_.data();
-    in_text_order(static_cast<Code>(direct_.size() - 1), [&](Code value) {
-      Item& count = direct_[value + 1];
-      if (count == 0) return;
-      const char* const end = std::to_chars(text->begin(), text->end(), value).ptr;
-      entries_.push_back({{text++->data(), end},
-                          type,
-                          std::exchange(count, static_cast<Item>(entries_.size() + 1))});
+    const auto limit = static_cast<Code>(direct_.size() - 1);
+    for (Code code = 0; limit != 0 && code < hashed.size(); ++code) join_direct(hashed[code], code);
+    const auto for_each_part = [&](const auto& work) {
+      for_each_run(kTextParts, 1, limit > kLabelsPerTask ? &context : nullptr,
+                   [&](Run part, unsigned /*worker*/) { work(part.first); });
+    };
+    std::array<std::size_t, kTextParts + 1> starts{};
+    for_each_part([&](std::size_t part) {
+      std::size_t held = 0;
+      visit_text_part(part, limit, [&](Code value) { held += direct_[value + 1] != 0 ? 1 : 0; });
+      starts[part + 1] = held;
     });
-    for (const auto& [token, code] : joined_) direct_[token] = code + 1;
+    std::inclusive_scan(starts.begin(), starts.end(), starts.begin());
+    const std::size_t size = hashed.size() + starts.back();
+    context.require_memory(size * sizeof(DictionaryEntry) + starts.back() * sizeof(Digits),
+                           "the labels");
+    entries_.resize(size);
+    digits_.resize(starts.back());
+    for_each_run(hashed.size(), kLabelsPerTask, context, [&](Run run, unsigned /*worker*/) {
+      for (std::size_t code = run.first; code < run.end; ++code) {
+        entries_[code] = {hashed[code], type, hashed_counts[code]};
+      }
+    });
+    for_each_part([&](std::size_t part) {
+      std::size_t at = starts[part];
+      visit_text_part(part, limit, [&](Code value) {
+        Item& count = direct_[value + 1];
+        if (count == 0) return;
+        Digits& text = digits_[at];
+        const std::size_t position = hashed.size() + at++;
+        entries_[position] = {{text.data(), std::to_chars(text.begin(), text.end(), value).ptr},
+                              type,
+                              std::exchange(count, static_cast<Item>(position + 1))};
+      });
+    });
+    for (const auto& [token, code, count] : joined_) {
+      entries_[code].count += count;
+      direct_[token] = code + 1;
+    }
   }
 
   /// Gives the item of each hashed label's code, and fills in the rest of `result`.
   Buffer<Item> number(TokenItems& result, Context& context) && {
     Buffer<Item> items;
     result.dictionary = number_items(entries_, items, context);
-    for (Item& entry : direct_) entry = entry == 0 ? 0 : items[entry - 1];
+    if (items.empty()) items.push_back(0);
+    for_each_run(direct_.size(), kLabelsPerTask, context, [&](Run run, unsigned /*worker*/) {
+      // A token that does not occur takes any item, which spares a branch.
+      for (Item& entry : std::span(direct_).subspan(run.first, run.end - run.first)) {
+        entry = items[std::min<std::size_t>(entry - 1, items.size() - 1)];
+      }
+    });
     result.direct = std::move(direct_);
     return items;
   }
 
  private:
   /// One label can be hashed in one block and direct in another.
-  void join_direct(Code code) {
-    const std::int64_t value = plain_integer(entries_[code].label).value_or(-1);
+  void join_direct(std::string_view label, Code code) {
+    const std::int64_t value = plain_integer(label).value_or(-1);
     if (value < 0 || std::cmp_greater_equal(value, direct_.size() - 1)) return;
     const auto token = static_cast<Code>(value + 1);
-    entries_[code].count += std::exchange(direct_[token], 0);
-    joined_.emplace_back(token, code);
+    joined_.push_back({token, code, std::exchange(direct_[token], 0)});
   }
 
   /// By token: first its count, and then 1 + the position of its entry. 0 if it does not occur.
   Buffer<Item> direct_;
   Buffer<DictionaryEntry> entries_;
   Buffer<Digits> digits_;
-  std::vector<std::pair<Code, Code>> joined_;
+  struct Joined {
+    Code token;
+    Code code;
+    Count count;
+  };
+  std::vector<Joined> joined_;
 };
 
 /// Grows in checked steps: all workers grow at about the same time, so one check for the whole
@@ -185,8 +223,12 @@ TokenItems number_tokens(std::vector<WorkerTokens> workers, bool text_labels, Co
   for (std::size_t worker = 0; worker < workers.size(); ++worker) {
     const TokenCounter counter = std::move(workers[worker].hashed);
     const Buffer<Code>& codes = merged.codes[worker];
-    for (std::size_t code = 0; code < codes.size(); ++code)
-      counts[codes[code]] += counter[code + 1];
+    // One worker's codes are distinct.
+    for_each_run(codes.size(), kLabelsPerTask, context, [&](Run run, unsigned /*worker*/) {
+      for (std::size_t code = run.first; code < run.end; ++code) {
+        counts[codes[code]] += counter[code + 1];
+      }
+    });
   }
 
   TokenItems result;
@@ -196,7 +238,11 @@ TokenItems number_tokens(std::vector<WorkerTokens> workers, bool text_labels, Co
   for (const Buffer<Code>& codes : merged.codes) {
     Buffer<Item>& item_of = result.hashed.emplace_back(codes.size() + 1);
     item_of[0] = 0;
-    for (std::size_t code = 0; code < codes.size(); ++code) item_of[code + 1] = items[codes[code]];
+    for_each_run(codes.size(), kLabelsPerTask, context, [&](Run run, unsigned /*worker*/) {
+      for (std::size_t code = run.first; code < run.end; ++code) {
+        item_of[code + 1] = items[codes[code]];
+      }
+    });
   }
   return result;
 }

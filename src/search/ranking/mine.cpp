@@ -14,7 +14,7 @@ namespace tallyset {
 namespace {
 
 /// A key, a position and a bucket.
-constexpr std::size_t kSortBytesPerSet = 21;
+constexpr std::size_t kSortBytesPerSet = 22;
 /// How long an error may take to find the exact size of a result that is too large.
 constexpr double kSecondsToCountForError = 1;
 

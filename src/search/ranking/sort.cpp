@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/distribute.hpp"
 #include "base/tuning.hpp"
 #include "baskets/label_order.hpp"
 #include "search/ranking/itemsets.hpp"
@@ -13,8 +14,6 @@ namespace tallyset {
 namespace {
 
 constexpr std::size_t kKeyBits = 64;
-constexpr std::size_t kBuckets = 256;
-constexpr std::size_t kSamplesPerBucket = 8;
 
 /// Sorts sets by packing what decides their order into 64-bit keys: first the count's distance
 /// from the highest, the size and as many ranks as fit, then, among equal keys, the next ranks.
@@ -91,56 +90,6 @@ class SetOrder {
   Count highest_ = 0;
 };
 
-/// The keys that cut the sets into kBuckets of about one size.
-std::vector<std::uint64_t> splitters(const SetOrder& order, std::size_t size) {
-  std::vector<std::uint64_t> sample(kBuckets * kSamplesPerBucket);
-  for (std::size_t at = 0; at < sample.size(); ++at) {
-    sample[at] = order.first_key(static_cast<std::uint32_t>(at * size / sample.size()));
-  }
-  std::ranges::sort(sample);
-  for (std::size_t at = 0; at < kBuckets; ++at) sample[at] = sample[at * kSamplesPerBucket];
-  sample.resize(kBuckets);
-  return sample;
-}
-
-/// Fills `values` with every set and its first key, bucket after bucket, and returns where each
-/// bucket ends.
-std::vector<std::size_t> distribute(const SetOrder& order, std::span<Keyed> values,
-                                    Context& context) {
-  const std::size_t size = values.size();
-  const std::vector<std::uint64_t> cuts = splitters(order, size);
-  const std::size_t tasks = size / tuning::kSetsPerSortTask + 1;
-  const auto for_each_set = [&](const auto& visit) {
-    context.parallel_for(tasks, [&](std::size_t task, unsigned /*worker*/) {
-      for (std::size_t set = task * size / tasks; set < (task + 1) * size / tasks; ++set) {
-        visit(task, static_cast<std::uint32_t>(set));
-      }
-    });
-  };
-  Buffer<std::uint8_t> buckets(size);
-  std::vector<std::size_t> places(tasks * kBuckets);
-  for_each_set([&](std::size_t task, std::uint32_t set) {
-    const std::uint64_t key = order.first_key(set);
-    std::size_t bucket = 0;
-    for (std::size_t step = kBuckets / 2; step > 0; step /= 2) {
-      bucket += cuts[bucket + step] <= key ? step : 0;
-    }
-    buckets[set] = static_cast<std::uint8_t>(bucket);
-    ++places[task * kBuckets + bucket];
-  });
-  std::vector<std::size_t> ends;
-  for (std::size_t bucket = 0, next = 0; bucket < kBuckets; ++bucket) {
-    for (std::size_t task = 0; task < tasks; ++task) {
-      next += std::exchange(places[task * kBuckets + bucket], next);
-    }
-    ends.push_back(next);
-  }
-  for_each_set([&](std::size_t task, std::uint32_t set) {
-    values[places[task * kBuckets + buckets[set]]++] = {order.first_key(set), set};
-  });
-  return ends;
-}
-
 }  // namespace
 
 Buffer<std::uint32_t> sorted_positions(const Itemsets& sets, LabelRanks& ranks, Context& context) {
@@ -149,22 +98,30 @@ Buffer<std::uint32_t> sorted_positions(const Itemsets& sets, LabelRanks& ranks, 
     throw LimitError(
         compose("cannot sort more than 4294967295 sets; raise the threshold or use {@top}"));
   }
-  context.require_memory(size * (sizeof(Keyed) + sizeof(std::uint32_t) + 1), "sorting");
+  context.require_memory(size * (sizeof(Keyed) + sizeof(std::uint32_t) + 2), "sorting");
   const std::shared_ptr<const Ranks> table = ranks.covering(sets.sets.items);
   const SetOrder order(sets, *table);
   Buffer<Keyed> values(size);
   std::vector<std::size_t> ends = {size};
   if (size > tuning::kSetsPerSortTask) {
-    ends = distribute(order, values, context);
+    const auto key_of = [&](std::size_t set) {
+      return order.first_key(static_cast<std::uint32_t>(set));
+    };
+    const Splitters<std::uint64_t> cuts(size, key_of);
+    ends = distribute(
+        size, Splitters<std::uint64_t>::kBuckets, &context,
+        [&](std::size_t set) { return cuts.bucket_of(key_of(set)); },
+        [&](std::size_t set, std::size_t place) {
+          values[place] = {key_of(set), static_cast<std::uint32_t>(set)};
+        });
   } else {
     for (std::uint32_t set = 0; set < size; ++set) values[set] = {order.first_key(set), set};
   }
   Buffer<std::uint32_t> positions(size);
   context.parallel_for(ends.size(), [&](std::size_t bucket, unsigned /*worker*/) {
-    const std::size_t first = bucket == 0 ? 0 : ends[bucket - 1];
-    const std::span<Keyed> part = std::span(values).subspan(first, ends[bucket] - first);
+    const std::span<Keyed> part = bucket_span(values, ends, bucket);
     order.sort(part);
-    std::ranges::transform(part, positions.data() + first, &Keyed::position);
+    std::ranges::transform(part, positions.data() + (part.data() - values.data()), &Keyed::position);
   });
   return positions;
 }
