@@ -127,8 +127,29 @@ std::size_t find_columns_in(const FewRows rows, std::uint32_t least, Cell* cells
   return count;
 }
 
+/// The same by reading every item's cell afterwards, which leaves less to do for each entry.
+std::size_t scan_columns(const FewRows rows, std::uint32_t least, Word* cells, ItemCount* found,
+                         Word* columns) {
+  for (std::size_t at = 0; at < rows.size; ++at) cells[rows.items[at]] |= Word{1} << rows.slots[at];
+  std::size_t count = 0;
+  auto item = hn::Iota(kWords, 0);
+  for (std::size_t at = 0; at < rows.item_limit; at += hn::Lanes(kWords)) {
+    const auto some = hn::LoadU(kWords, cells + at);
+    hn::StoreU(hn::Zero(kWords), kWords, cells + at);
+    hn::StoreU(some, kWords, columns + at);
+    const auto counts = hn::PopulationCount(some);
+    count +=
+        compress_counts(item, counts, is_less(hn::Set(kWords, least - 1), counts), found + count);
+    item = hn::Add(item, hn::Set(kWords, hn::Lanes(kWords)));
+  }
+  return count;
+}
+
 std::size_t find_columns(const FewRows& rows, std::uint32_t least, const ColumnScratch& scratch,
                          ItemCount* found, Word* columns) {
+  if (rows.item_limit < rows.size * hn::Lanes(kWords) / 2) {
+    return scan_columns(rows, least, scratch.wide, found, columns);
+  }
   return rows.row_count <= 16 ? find_columns_in(rows, least, scratch.narrow, found, columns)
                               : find_columns_in(rows, least, scratch.wide, found, columns);
 }
@@ -161,7 +182,7 @@ Partition partition(std::span<const ItemCount> frequent, ItemCount child, std::u
 
 void sort(const std::uint64_t* keys, std::size_t size, std::uint64_t* sorted) {
   // A key's place is the number of smaller keys. That is quadratic, but never mispredicts.
-  if (size > 24 * hn::Lanes(kWords)) {
+  if (size > 40 * hn::Lanes(kWords)) {
     std::sort(sorted, std::copy_n(keys, size, sorted));
     return;
   }

@@ -120,7 +120,7 @@ std::span<ItemCount> Projection::frequent_words(std::uint32_t min_count) {
   if (columns_.size() < item_limit_) {
     columns_.resize(item_limit_);
     narrow_by_item_.resize(item_limit_, 0);
-    wide_by_item_.resize(item_limit_, 0);
+    wide_by_item_.resize(kernels::padded_words(item_limit_), 0);
   }
   grow(frequent_, std::min<std::size_t>(size_, item_limit_) + 1);
   return {frequent_.data(),
@@ -172,12 +172,12 @@ void Projection::fill_rows(ItemSpan items, Rows& out) {
     const std::size_t before = out.owned.items.size();
     out.owned.items.resize(before + size);
     std::copy_n(kept, size, out.owned.items.data() + before);
-    for (std::size_t at = 0; at < size; ++at) offsets[slots[at] + 1] = before + at + 1;
+    std::uint64_t* const ends = offsets.data() + 1;
+    for (std::size_t at = 0; at < size; ++at) ends[slots[at]] = before + at + 1;
   });
   // A row without entries ends where the one before it does.
-  for (std::size_t row = 0; row < slot_count_; ++row) {
-    offsets[row + 1] = std::max(offsets[row + 1], offsets[row]);
-  }
+  std::uint64_t end = 0;
+  for (std::uint64_t& offset : offsets) offset = end = std::max(end, offset);
 }
 
 std::vector<Projection> make_projections(Context& context) {

@@ -26,8 +26,8 @@ TEST(ManyLabels, AreNumberedAsFewAre) {
     }
     Context context({.threads = 3});
     const ReadResult read = read_bytes(text, {.layout = Layout::kBaskets}, context);
-    EXPECT_GT(read.data.dictionary().size(), kLabelsPerTask);
-    EXPECT_TRUE(baskets_of(read.data) == baskets);
+    EXPECT_GT(read.data->dictionary().size(), kLabelsPerTask);
+    EXPECT_TRUE(baskets_of(*read.data) == baskets);
   }
 }
 
