@@ -142,10 +142,6 @@ inline constexpr std::size_t kCheapCountRows = 4096;
 /// Columns are counted in stretches of this many words, which keeps them in the cache while many
 /// candidates read them.
 inline constexpr std::size_t kTileWords = 512;
-/// The tables of the positions that a worker claims at once, which keeps claims rare.
-inline constexpr std::size_t kSlabBytes = std::size_t{256} << 10U;
-/// Candidates in one task; their positions and counts stay in the cache between passes.
-inline constexpr std::size_t kCandidatesPerTask = 4096;
 
 // ---- Depth-first search
 
@@ -183,9 +179,6 @@ inline constexpr std::size_t kDependenceTasksPerThread = 32;
 inline constexpr std::size_t kDependenceCandidatesPerBatch = 1U << 14U;
 
 // ---- Index and queries
-
-/// Stored sets whose rules one task looks for: about a millisecond of work.
-inline constexpr std::size_t kSetsPerRuleTask = 4096;
 
 /// Rewritten sets and their terms that a reader remembers between queries: tens of megabytes.
 inline constexpr std::size_t kRememberedTerms = std::size_t{1} << 20U;

@@ -113,7 +113,9 @@ Dictionary::Dictionary(std::span<const DictionaryEntry> entries, Buffer<Item>* n
   storage->counts.resize(entries.size());
   if (numbers != nullptr) numbers->resize(entries.size());
   for_each_run(entries.size(), kLabelsPerTask, context, [&](Run run, unsigned /*worker*/) {
-    const auto entry_at = [&](std::size_t item) { return &entries[order[std::min(item, run.end - 1)]]; };
+    const auto entry_at = [&](std::size_t item) {
+      return &entries[order[std::min(item, run.end - 1)]];
+    };
     Labels labels;
     labels.reserve(run.end - run.first, (run.end - run.first) * kUsualBytes);
     for (std::size_t item = run.first; item < run.end; ++item) {

@@ -42,7 +42,8 @@ struct FewRows {
   Item item_limit;
 };
 
-/// A zero for every item in whole vectors, before and after use. Narrow cells keep more of them in the cache.
+/// A zero for every item in whole vectors, before and after use. Narrow cells keep more of them in
+/// the cache.
 struct ColumnScratch {
   std::uint16_t* narrow;
   Word* wide;

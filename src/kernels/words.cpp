@@ -149,9 +149,10 @@ std::size_t find(const WordSearch& request, Subset* found) {
     count += (covers | extends) == 0 ? 1 : 0;
 
     std::uint32_t children = columns.frequent & (bit - 1) & ~closure;
-    const bool goes_on = (covers == 0) & (hwy::PopCount(required) < search.most_items) &
-                         (hwy::PopCount(closure | children) >= search.least_items);
-    children &= -static_cast<std::uint32_t>(goes_on);
+    children &=
+        -static_cast<std::uint32_t>(hwy::PopCount(closure | children) >= search.least_items);
+    children &= -static_cast<std::uint32_t>(hwy::PopCount(required) < search.most_items);
+    children &= -static_cast<std::uint32_t>(covers == 0);
     if constexpr (kWanted == Wanted::kFrequent) {
       // The first child has no candidates, so it needs no step of its own.
       const std::size_t first = hwy::Num0BitsBelowLS1Bit_Nonzero32(children | bit);

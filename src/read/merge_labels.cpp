@@ -34,11 +34,11 @@ struct Sharded {
     const auto shard_of = [&](std::size_t code) {
       return ((XXH3_64bits(list[code].data(), list[code].size()) >> 32U) * shards) >> 32U;
     };
-    ends = distribute(list.size(), shards, &context, shard_of, [&](std::size_t code, std::size_t at) {
-      labels[at] = {list[code].data(), static_cast<Code>(code),
-                    static_cast<std::uint32_t>(list[code].size()),
-                    list.type(code), 0};
-    });
+    ends =
+        distribute(list.size(), shards, &context, shard_of, [&](std::size_t code, std::size_t at) {
+          labels[at] = {list[code].data(), static_cast<Code>(code),
+                        static_cast<std::uint32_t>(list[code].size()), list.type(code), 0};
+        });
   }
 };
 
@@ -60,7 +60,8 @@ MergedLabels merge_labels(std::vector<Labels> lists, Context& context) {
     return merged;
   }
 
-  context.require_memory(bytes + total * (2 * sizeof(std::uint64_t) + sizeof(Listed)), "the labels");
+  context.require_memory(bytes + total * (2 * sizeof(std::uint64_t) + sizeof(Listed)),
+                         "the labels");
 
   // Equal labels fall into one shard, so the shards need no locks. They are also small enough for
   // their tables to stay in a cache.

@@ -29,9 +29,7 @@ void add_column_options(OptionTable& table, ReadOptions& options) {
             "each item) or table (column=value). Default: inferred where only one fits.")
       .one_of("baskets long onehot table")
       .store();
-  table
-      .add("id", "COLUMN", options.id,
-           "The column that says which basket a row belongs to. Repeatable.")
+  table.add("id", "COLUMN", options.id, "The column that says which basket a row belongs to.")
       .store();
   table.add("item", "COLUMN", options.item, "The column of items, with {@id}.").store();
   add_named(
@@ -41,11 +39,11 @@ void add_column_options(OptionTable& table, ReadOptions& options) {
       "The {@item} cell, or without one each line, is a list with this between its items; none "
       "if it only looks like one.")
       .store();
-  table.add("ignore", "COLUMN", options.ignore, "Take no items from it. Repeatable.").store();
+  table.add("ignore", "COLUMN", options.ignore, "Take no items from it.").store();
   table
       .add("where", "TEST", options.where,
            "Keep the rows that pass, such as 'Quantity>0'; also = != < <= >=, and 'Country in "
-           "France,Spain'. Repeatable.")
+           "France,Spain'.")
       .store();
   table.add("bins", "N", options.bins,
             "Quantile ranges for a table's many-valued numbers; 0 for none. Default: 4.");
@@ -60,7 +58,7 @@ void add_describing_options(OptionTable& table, ReadOptions& options) {
   table
       .add("tag", "COLUMN", options.tag,
            "Add the item COLUMN=value for each row; a condition adds CONDITION=yes or "
-           "CONDITION=no. Repeatable.")
+           "CONDITION=no.")
       .store();
   table.add("name", "COLUMN", options.name, "Show each item under its most frequent name there.")
       .store();

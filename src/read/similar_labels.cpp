@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <atomic>
-#include <map>
-#include <vector>
 #include <boost/locale/utf.hpp>
+#include <map>
 #include <string>
+#include <vector>
 
 #include "base/distribute.hpp"
 #include "base/text.hpp"
@@ -19,8 +19,8 @@ namespace {
 
 constexpr Item kItemsPerTask = 1U << 14U;
 
-/// For each item, the first whose label has the same form, or nothing when all are their own. Labels
-/// are alike only if one of that form is `marked`.
+/// For each item, the first whose label has the same form, or nothing when all are their own.
+/// Labels are alike only if one of that form is `marked`.
 template <typename Marked, typename FormOf>
 Buffer<Item> find_alike(const Dictionary& dictionary, const Marked& marked, const FormOf& form_of,
                         Context& context) {

@@ -121,7 +121,8 @@ Buffer<std::uint32_t> sorted_positions(const Itemsets& sets, LabelRanks& ranks, 
   context.parallel_for(ends.size(), [&](std::size_t bucket, unsigned /*worker*/) {
     const std::span<Keyed> part = bucket_span(values, ends, bucket);
     order.sort(part);
-    std::ranges::transform(part, positions.data() + (part.data() - values.data()), &Keyed::position);
+    std::ranges::transform(part, positions.data() + (part.data() - values.data()),
+                           &Keyed::position);
   });
   return positions;
 }
