@@ -60,12 +60,12 @@ struct FactConverter {
   nb::object operator()(Fact::List& list) const {
     nb::list values;
     for (Fact& fact : list.facts) values.append(std::visit(*this, fact.value));
-    return std::move(values);
+    return values;
   }
   nb::object operator()(Fact::Group& group) const {
     nb::dict values;
     for (Fact& fact : group.facts) values[fact.name.c_str()] = std::visit(*this, fact.value);
-    return std::move(values);
+    return values;
   }
 };
 

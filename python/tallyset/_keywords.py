@@ -27,20 +27,19 @@ class ReadOptions(TypedDict, total=False):
 
     layout: baskets (one a line), long (a row for each basket and item), onehot (a 0/1 column for
         each item) or table (column=value). Default: inferred where only one fits.
-    id: The column that says which basket a row belongs to. Repeatable.
+    id: The column that says which basket a row belongs to.
     item: The column of items, with id=.
     split: The item= cell, or without one each line, is a list with this between its items; none if
         it only looks like one.
-    ignore: Take no items from it. Repeatable.
+    ignore: Take no items from it.
     where: Keep the rows that pass, such as 'Quantity>0'; also = != < <= >=, and 'Country in
-        France,Spain'. Repeatable.
+        France,Spain'.
     bins: Quantile ranges for a table's many-valued numbers; 0 for none. Default: 4.
     ignore_case: Merge labels that differ only in case.
     decimal_comma: Read 2,5 as a number.
     weight: The basket counts this many times.
     value: What an item is worth: a column, or a product such as 'Quantity*UnitPrice'.
     tag: Add the item COLUMN=value for each row; a condition adds CONDITION=yes or CONDITION=no.
-        Repeatable.
     name: Show each item under its most frequent name there.
     lookup: A table with a row for each item, whose columns name=, tag=, where= and value= may use.
     max_basket: Leave out the baskets of more than N items.
