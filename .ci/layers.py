@@ -1,7 +1,7 @@
 """Checks the two rules that keep the source in layers. docs/source-map.md describes them.
 
 An include may not point to a higher layer, and only src/platform/ may include a header of the
-operating system or name a compiler's builtin.
+operating system or name a compiler's builtin. It also checks that no two types share a name.
 """
 
 import re
@@ -39,6 +39,9 @@ BUILTIN = re.compile(
 )
 STRING_OR_COMMENT = re.compile(r"""'(\\.|[^'\\])'|"(\\.|[^"\\])*"|//.*""")
 
+NAMESPACE = re.compile(r"namespace ?([\w:]*) \{$")
+TYPE = re.compile(r"(?:class|struct|enum class) (?:alignas\(\w+\) )?(\w+)( final)?( : .*)? \{")
+
 
 def problems(path: Path, layer: str) -> Iterator[str]:
     """The public headers have no rank, and may include from no layer."""
@@ -60,6 +63,22 @@ def problems(path: Path, layer: str) -> Iterator[str]:
             yield f"{path}:{number}: {layer} may not include from {target}"
 
 
+def shared_names(paths: list[Path]) -> Iterator[str]:
+    """The linker would silently give two types of one name the same inline functions."""
+    first_places: dict[str, str] = {}
+    for path in paths:
+        namespaces: list[str] = []
+        for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
+            if opened := NAMESPACE.match(line):
+                namespaces.append(opened[1])
+            elif line.startswith("}  // namespace"):
+                del namespaces[-1:]
+            elif (defined := TYPE.match(line)) and all(namespaces):
+                name, place = "::".join([*namespaces, defined[1]]), f"{path}:{number}"
+                if (first := first_places.setdefault(name, place)) != place:
+                    yield f"{place}: {name} is also defined at {first}"
+
+
 def main(root: Path) -> int:
     folders = [*(root / "src").iterdir(), root / "cli", root / "python"]
     found = [f"{folder}: not one of the layers" for folder in folders if folder.name not in RANKS]
@@ -69,6 +88,8 @@ def main(root: Path) -> int:
                 found += problems(path, folder.name)
     for path in sorted((root / "include").rglob("*.hpp")):
         found += problems(path, "include")
+    sources = [path for folder in [*folders, root / "include"] for path in folder.rglob("*.[ch]pp")]
+    found += shared_names(sorted(sources))
     for problem in found:
         print(problem)
     return 1 if found else 0

@@ -57,3 +57,21 @@ def test_an_include_may_point_neither_up_nor_sideways(tmp_path, target):
 )
 def test_what_is_allowed_passes(tmp_path, file, line):
     assert check(tmp_path, file, line).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("second", "status"),
+    [
+        ("namespace a {\nstruct Join : Base {", 1),
+        ("namespace a {\nnamespace {\n}  // namespace\nclass Join final {", 1),
+        ("namespace a {\nclass Join;", 0),
+        ("namespace a {\nnamespace {\nclass Join {", 0),
+        ("namespace b {\nclass Join {", 0),
+    ],
+)
+def test_two_types_may_not_share_a_name(tmp_path, second, status):
+    (tmp_path / "cli").mkdir()
+    (tmp_path / "cli/first.hpp").write_text("namespace a {\nclass Join {\n")
+    done = check(tmp_path, "src/read/second.cpp", second)
+    assert done.returncode == status
+    assert ("a::Join is also defined at" in done.stdout) == bool(status)
