@@ -49,6 +49,10 @@ answer = subprocess.check_output(
 assert json.loads(answer)["lower"] == expected
 
 for readme in map(Path, sys.argv[2:]):
-    shutil.copytree(readme.with_name("examples"), "examples", dirs_exist_ok=True)
+    # Wine lacks the call with which copytree would copy by default.
+    examples = readme.with_name("examples")
+    shutil.copytree(examples, "examples", copy_function=shutil.copyfile, dirs_exist_ok=True)
     [example] = re.findall(r"```python\n(.*?)```", readme.read_text(encoding="utf-8"), re.DOTALL)
     exec(example, {})
+
+print("PASSED")
