@@ -197,7 +197,7 @@ class TopSearch {
 }  // namespace
 
 OrderedSets top_sets(const Source& source, const SearchOptions& options, std::size_t wanted,
-                  Context& context) {
+                     Context& context) {
   return TopSearch(source, options, wanted, context).run();
 }
 
