@@ -3,6 +3,7 @@
 import datetime
 import decimal
 import json
+import random
 import subprocess
 import sys
 
@@ -81,7 +82,11 @@ def test_other_kinds_are_those_of_one_machine(frame, options):
     assert counts_of(tallyset.spark.mine(frame, route="distributed", **options)) == expected
 
 
-def test_a_level_goes_out_in_bounded_batches(frame, monkeypatch):
+def test_a_level_goes_out_in_bounded_batches(spark, monkeypatch):
+    # A batch ends only where a task of the search does, and 45 items have triples for several.
+    chance = random.Random(1)
+    baskets = [[f"item {item}" for item in chance.sample(range(45), 25)] for _ in range(100)]
+    frame = in_partitions(spark, baskets, "string", [40, 60])
     requests = []
     count = _cluster._Cluster._count
     monkeypatch.setattr(_cluster, "BATCH_SIZE", 8)
@@ -91,10 +96,7 @@ def test_a_level_goes_out_in_bounded_batches(frame, monkeypatch):
     options = {"min_count": 20, "max_size": 3, "bounds": True}
     found = tallyset.spark.mine(frame, route="distributed", **options)
     assert len(requests) > 2
-    assert (
-        collect(found).to_pylist()
-        == tallyset.mine(present(BASKETS), **options).to_arrow().to_pylist()
-    )
+    assert collect(found).to_pylist() == tallyset.mine(baskets, **options).to_arrow().to_pylist()
 
 
 def test_the_automatic_route_collects_only_small_data(frame, monkeypatch, capsys):
