@@ -1,4 +1,4 @@
-"""Checks the two rules that keep the source in layers. docs/source-map.md describes them.
+"""Checks the rules of the source's layout. docs/source-map.md describes them.
 
 An include may not point to a higher layer, and only src/platform/ may include a header of the
 operating system or name a compiler's builtin. It also checks that no two types share a name.

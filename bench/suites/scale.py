@@ -16,9 +16,12 @@ def run(bench: Bench) -> None:
     for kind in filter(bench.wanted, ["frequent", "ndi"]):
         arguments = mine_arguments(Job(kind, generated_input(bench, "quest-100m"), MIN_COUNT))
         listing = bench.scratch / "scale.txt"
+        listings = set()
         for threads in sorted({1, bench.threads}):
             timing = bench.time_tallyset(*arguments, "-o", listing, threads=threads)
             if not timing.failure:
-                sets = listing.read_bytes().count(b"\n")
+                listings.add(text := listing.read_bytes())
+                sets = text.count(b"\n")
                 row = {"threads": threads, "sets": sets, "s": timing.seconds, "MB": timing.peak_mb}
                 table.add({"case": kind, **row})
+        bench.check(len(listings) == 1, f"{kind}: the threads disagree, or no run ended")

@@ -165,9 +165,10 @@ std::vector<Count> count_items(const Baskets& baskets, std::size_t item_count) {
       if (item < item_count) counts[item] += weight;
     }
   };
-  if (baskets.weights.empty()) add(baskets.items, 1);
+  // Most rows of sparse data weigh 1, so one flat pass does nearly all the work.
+  add(baskets.items, 1);
   for (std::size_t row = 0; row < baskets.weights.size(); ++row) {
-    add(baskets[row], baskets.weights[row]);
+    if (baskets.weights[row] != 1) add(baskets[row], baskets.weights[row] - 1);
   }
   return counts;
 }

@@ -397,3 +397,12 @@ def test_data_with_nothing_to_find(visit, tallyset, words, options):
 def test_the_page_is_the_same_on_any_threads(tallyset):
     pages = [make_report(tallyset, SHOP, "-j", threads).read_text() for threads in (1, 3)]
     assert pages[0].replace("-j 1", "-j 3") == pages[1]
+
+
+def test_a_mistake_does_not_wait_for_the_other_searches(tallyset):
+    # Their sets would never end.
+    draws = random.Random(1)
+    rows = [[item for item in range(60) if draws.random() < 0.8] for _ in range(2000)]
+    (tallyset.folder / "dense.dat").write_text("".join(" ".join(map(str, r)) + "\n" for r in rows))
+    options = ["-c", 2, "--without", "absent", "-j", 4, "-o", "report.html"]
+    assert 'unknown item "absent"' in tallyset("report", "dense.dat", *options, status=2).err

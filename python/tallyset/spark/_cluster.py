@@ -1,4 +1,4 @@
-"""The driver's side: chooses a route, and runs each of the search's requests as a Spark job."""
+"""The driver's side: chooses a route, and counts each request in a Spark job or on the driver."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -113,7 +113,9 @@ class _Cluster:
         encode = partial(_tasks.encode_parts, tallyset.__version__, baskets.item_type.verbatim)
         self._parts = self._cache(map_batches(frame, encode, _tasks.PARTS))
         sizes = self._parts.selectExpr(
-            "rows", "baskets", "entries", "fingerprint", "error", "length(tally) AS tally_bytes"
+            *("rows", "baskets", "entries", "fingerprint", "error"),
+            "length(tally) AS tally_bytes",
+            "octet_length(concat_ws('', labels)) AS label_bytes",
         ).collect()
         if errors := [part.error for part in sizes if part.error is not None]:
             raise DataError(f"an executor cannot read its baskets: {min(errors)}")
@@ -126,7 +128,8 @@ class _Cluster:
         self._part_count = len(sizes)
         # Each of a part's items has at least one record in its tally.
         records = sum(part.tally_bytes for part in sizes) // _tasks.TALLY_RECORD.itemsize
-        self._has_few_items = records <= DRIVER_COUNTS
+        label_bytes = sum(part.label_bytes for part in sizes)
+        self._has_few_items = records <= DRIVER_COUNTS and label_bytes <= DRIVER_BLOCK_BYTES
         self._task_count = partitions or max(MIN_TASKS, self.entries // TASK_ENTRIES)
         self._labels = pa.array([], pa.string())
         self._blocks: dict[int, _Blocks] = {}

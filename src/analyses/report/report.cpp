@@ -1,7 +1,6 @@
 #include "tallyset/report.hpp"
 
 #include <array>
-#include <exception>
 #include <functional>
 #include <numeric>
 #include <vector>
@@ -47,21 +46,21 @@ Findings search_all(Sections& sections, const Source& source, Context& context) 
       [&] { found.dependences = sections.dependences(); },
       [&] { found.representations = sections.representations(); },
   });
-  if (source.data() == nullptr || context.threads() == 1) {
-    for (const auto& search : searches) search();
-    return found;
-  }
-  // Which of two mistakes is reported must not depend on the threads.
-  std::vector<std::exception_ptr> mistakes(searches.size());
-  context.parallel_for(searches.size(), [&](std::size_t at, unsigned /*worker*/) {
-    try {
-      searches.at(at)();
-    } catch (const UsageError&) {
-      mistakes[at] = std::current_exception();
+  std::array<bool, std::tuple_size_v<decltype(searches)>> done{};
+  try {
+    if (source.data() != nullptr && context.threads() > 1) {
+      context.parallel_for(searches.size(), [&](std::size_t at, unsigned /*worker*/) {
+        searches.at(at)();
+        done.at(at) = true;
+      });
     }
-  });
-  for (const std::exception_ptr& mistake : mistakes) {
-    if (mistake) std::rethrow_exception(mistake);
+  } catch (const UsageError&) {
+    // It comes again below, so which of two mistakes is reported does not depend on the threads.
+  } catch (const LimitError&) {
+    // Each search may still fit the memory alone.
+  }
+  for (std::size_t at = 0; at < searches.size(); ++at) {
+    if (!done.at(at)) searches.at(at)();
   }
   return found;
 }

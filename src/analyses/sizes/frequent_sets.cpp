@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "search/ranking/shapes.hpp"
+#include "sources/candidate_groups.hpp"
 
 namespace tallyset {
 namespace {
@@ -118,13 +119,13 @@ PairCounts FrequentSets::count_pairs(std::size_t item_count, Count /*min_count*/
 
 void FrequentSets::count(const CandidateBatch& batch, std::span<Count> supports,
                          unsigned /*worker*/) {
-  for (std::size_t group = 0; group + 1 < batch.offsets.size(); ++group) {
-    const Node prefix = find(batch.prefixes.subspan(group * batch.prefix_size, batch.prefix_size));
-    for (std::size_t at = batch.offsets[group]; at < batch.offsets[group + 1]; ++at) {
-      const Node node = children_.find(prefix, batch.extensions[at]);
-      supports[at] = node == PairMap::kAbsent ? 0 : entries_[node].count;
+  for_each_group(batch, supports, [&](ItemSpan prefix, ItemSpan items, std::span<Count> counts) {
+    const Node parent = find(prefix);
+    for (std::size_t at = 0; at < items.size(); ++at) {
+      const Node node = children_.find(parent, items[at]);
+      counts[at] = node == PairMap::kAbsent ? 0 : entries_[node].count;
     }
-  }
+  });
 }
 
 // A set is not maximal if it is an immediate subset of a frequent one, and not closed if that one

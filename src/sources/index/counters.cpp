@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/text.hpp"
+#include "sources/candidate_groups.hpp"
 #include "sources/index/index_reader.hpp"
 #include "tallyset/error.hpp"
 
@@ -15,17 +16,6 @@ void require_stored_size(const StoredSets& sets, std::size_t size) {
   if (size <= stored) return;
   throw UsageError(compose("the index is lossless up to {}; pass {}, or use the data",
                            count_of(stored, "item"), option("max-size", std::to_string(stored))));
-}
-
-/// Calls `count(prefix, extensions, their supports)` for each group.
-template <typename CountGroup>
-void for_each_group(const CandidateBatch& batch, std::span<Count> supports, CountGroup count) {
-  for (std::size_t group = 0; group + 1 < batch.offsets.size(); ++group) {
-    const std::size_t begin = batch.offsets[group];
-    const std::size_t size = batch.offsets[group + 1] - begin;
-    count(batch.prefixes.subspan(group * batch.prefix_size, batch.prefix_size),
-          batch.extensions.subspan(begin, size), supports.subspan(begin - batch.offsets[0], size));
-  }
 }
 
 class TrieCounter final : public Counter {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/buffers.hpp"
+#include "baskets/rows.hpp"
 #include "sources/formula_counter.hpp"
 #include "sources/index/basket_store.hpp"
 #include "sources/index/sections.hpp"
@@ -191,18 +192,6 @@ Baskets decode_blocks(ByteReader& in, std::size_t item_count, Count basket_count
   return baskets;
 }
 
-/// Most rows of sparse data weigh 1, so one flat pass does nearly all the work. That is several
-/// times as fast as count_items on weighted rows.
-void count_holders(const Baskets& baskets, std::span<DictionaryEntry> entries) {
-  std::vector<Count> counts(entries.size());
-  for (const Item item : baskets.items) ++counts[item];
-  for (std::size_t row = 0; row < baskets.weights.size(); ++row) {
-    if (baskets.weights[row] == 1) continue;
-    for (const Item item : baskets[row]) counts[item] += baskets.weights[row] - 1;
-  }
-  for (Item item = 0; item < entries.size(); ++item) entries[item].count = counts[item];
-}
-
 /// An index that is its own data.
 class BasketStore final : public Index {
  public:
@@ -262,7 +251,8 @@ Dataset decode_store(CheckedFile file, Context& context) {
   items.expect(items.left() == 0, "bytes follow its names");
 
   Baskets baskets = decode_blocks(file.sections, entries.size(), file.header.basket_count, context);
-  count_holders(baskets, entries);
+  const std::vector<Count> counts = count_items(baskets, entries.size());
+  for (Item item = 0; item < entries.size(); ++item) entries[item].count = counts[item];
   items.expect(entries.empty() || entries.back().count != 0, "no basket holds one of its items");
   return {checked_dictionary(entries, std::move(facts), items), std::move(baskets),
           std::move(settings)};
