@@ -30,6 +30,10 @@ std::size_t bytes_of(const OwnedBatch& batch) {
          batch.bounds.capacity() * sizeof(Interval) + batch.rules.capacity() * sizeof(RuleMask);
 }
 
+std::size_t bytes_of(const Sink::Lane& lane) {
+  return std::max(lane.held_bytes(), tuning::kLeastLaneBytes);
+}
+
 }  // namespace
 
 Schedule::Schedule(Sink& sink, SizeFilter sizes, Context& context)
@@ -171,7 +175,7 @@ void Schedule::submit(unsigned worker, OwnedBatch& batch) {
   Lock lock(mutex_);
   const Segments::iterator open = current_[worker];
   if (own.next_lane) {
-    const std::size_t bytes = std::max(own.next_lane->held_bytes(), tuning::kLeastLaneBytes);
+    const std::size_t bytes = bytes_of(*own.next_lane);
     early_bytes_ += bytes;
     open->batches.push_back({.slot = {std::move(own.next_lane), worker, true, bytes}});
   } else {
@@ -193,10 +197,20 @@ void Schedule::submit(unsigned worker, OwnedBatch& batch) {
 }
 
 std::unique_ptr<Sink::Lane> Schedule::take_lane(unsigned worker) {
-  Spares& own = spares_[worker];
-  if (own.lanes.empty()) own.lanes.push_back(sink_.open_lane());
-  std::unique_ptr<Sink::Lane> lane = std::move(own.lanes.back());
-  own.lanes.pop_back();
+  // Idle lanes keep their memory, so a worker with more than its share gives one up.
+  const auto has_too_many = [&](const Spares& other) {
+    std::size_t bytes = 0;
+    for (const auto& lane : other.lanes) bytes += bytes_of(*lane);
+    return bytes > held_limit_ / spares_.size();
+  };
+  auto* lanes = &spares_[worker].lanes;
+  if (lanes->empty()) {
+    const auto lender = std::ranges::find_if(spares_, has_too_many);
+    if (lender == spares_.end()) return sink_.open_lane();
+    lanes = &lender->lanes;
+  }
+  std::unique_ptr<Sink::Lane> lane = std::move(lanes->back());
+  lanes->pop_back();
   return lane;
 }
 

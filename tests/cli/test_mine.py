@@ -171,6 +171,13 @@ def test_output_is_the_same_for_every_thread_count_and_instruction_set(tallyset,
         assert same
 
 
+@pytest.mark.parametrize("top", [2**64 // 5 * 4 + 1, 2**64 - 2])
+def test_a_vast_top_lists_every_set(tallyset, top):
+    data = tallyset.baskets(EXAMPLE)
+    everything = tallyset("mine", data, "-c", 1, "--sort").raw
+    assert tallyset("mine", data, "-c", 1, "--top", top).raw == everything
+
+
 def test_stats_show_each_level_with_its_bound(tallyset):
     run = tallyset("mine", tallyset.baskets(EXAMPLE), "-c", 1, "--stats", "-q")
     heading, first, *_ = run.err.splitlines()

@@ -205,7 +205,7 @@ Count BestSets::drop_lower_counts() {
 
 Buffer<std::uint32_t> BestSets::best_positions() {
   // Sorting a few sets too many costs less than dropping them first.
-  if (size() > wanted_ + wanted_ / 4) drop_lower_counts();
+  if (full() && size() - wanted_ > wanted_ / 4) drop_lower_counts();
   Buffer<std::uint32_t> positions = sorted_positions(sets_, ranks_, context_);
   positions.resize(std::min(wanted_, size()));
   return positions;

@@ -25,6 +25,8 @@ class BoundsSink::BoundsLane final : public Lane {
     next_->prepare({families_, items_, bounds_});
   }
 
+  [[nodiscard]] std::size_t held_bytes() const override { return next_->held_bytes(); }
+
   void commit() override { next_->commit(); }
 
  private:

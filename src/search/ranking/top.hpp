@@ -6,7 +6,7 @@
 
 namespace tallyset {
 
-/// The best `wanted` sets of a search, 1 or more, in order and without bounds.
+/// The best `wanted` sets of a search, 1 or more, without bounds.
 OrderedSets top_sets(const Source& source, const SearchOptions& options, std::size_t wanted,
                      Context& context);
 
