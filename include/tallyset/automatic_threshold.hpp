@@ -67,11 +67,13 @@ std::vector<Item> set_aside_items(const Source& source, ItemSpan wanted, ItemSpa
 Count lowest_min_count(const Source& source, const Workload& work);
 
 /// A low threshold at which the work is within the budget. It is below the budget's evidence, or
-/// leaves more work, only when a wanted item is that rare.
+/// leaves more work, only when a wanted item is that rare. It also keeps the pairs of frequent
+/// items few enough to count.
 Count choose_min_count(const Source& source, const Workload& work, Context& context);
 
 /// The same for a command that works through pairs alone. It bounds their number without counting
-/// them, and allows as many as the data has entries when that is above the budget.
+/// them, and allows as many as the data has entries when that is above the budget. Where a few very
+/// long baskets make that bound too loose, it judges from a sample of the items.
 Count choose_pair_min_count(const Source& source, const Workload& work, Context& context);
 
 }  // namespace tallyset
