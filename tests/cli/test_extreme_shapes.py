@@ -47,3 +47,15 @@ def test_passes_over_many_rows_give_the_same_on_any_threads(tallyset, command):
     alone = tallyset.records(command, data, "-j", 1)
     assert alone
     assert tallyset.records(command, data, "-j", 3) == alone
+
+
+@pytest.mark.parametrize("asked", ["--then goal", "--then-any goal", "--if-any cause --max-size 2"])
+def test_long_baskets_hide_no_rule_about_an_item_that_is_asked_for(tallyset, asked):
+    random = np.random.default_rng(0)
+    rows = [random.choice(20_000, 2000, replace=False).tolist() for _ in range(200)]
+    for at in range(15):
+        rows[at] += ["goal", "cause"][: 2 if at else 1]
+    data = tallyset.write("long.txt", "".join(" ".join(map(str, row)) + "\n" for row in rows))
+    options = ["--layout", "baskets", "--separator", "space", *asked.split(), *SMALL]
+    first = tallyset.records("rules", data, *options)[0]
+    assert (first["if"], first["then"], first["count"]) == (["cause"], ["goal"], 14)

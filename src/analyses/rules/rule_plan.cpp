@@ -130,15 +130,13 @@ void plan_threshold(const Source& source, Count set_budget, RulePlan& plan, Cont
   work.set_aside = plan.set_aside;
   // The search by head rations its longer rules itself, and can afford every item.
   if (plan.by_head) {
-    work.max_size = 1;
-    work.budget.sets = counts.size();
     for (const std::vector<Item>* const asked : {&plan.required, &plan.if_any, &plan.then_any}) {
       // A rule about a rare item may hold in only some of its baskets.
       if (!asked->empty())
         work.budget.evidence =
             std::clamp<Count>(counts[asked->back()] / 2, 1, work.budget.evidence);
     }
-    plan.min_count = choose_min_count(source, work, context);
+    plan.min_count = lowest_min_count(source, work);
     return;
   }
   for (const std::vector<Item>* const asked : {&plan.if_any, &plan.then_any}) {
