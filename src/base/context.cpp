@@ -1,19 +1,12 @@
 #include "tallyset/context.hpp"
 
 #include <algorithm>
-#include <chrono>
-#include <condition_variable>
-#include <exception>
-#include <mutex>
 #include <string>
-#include <system_error>
 #include <utility>
-#include <vector>
 
 #include "base/stopwatch.hpp"
-#include "base/teamwork.hpp"
+#include "base/team.hpp"
 #include "platform/machine.hpp"
-#include "platform/thread.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset {
@@ -22,42 +15,15 @@ namespace {
 constexpr std::int64_t kMemoryCheckMicroseconds = 2'000;
 constexpr std::int64_t kProgressMicroseconds = 100'000;
 
-/// The workers of one parallel_for, and the first failure among them.
-struct Team {
-  const Team* enclosing = nullptr;
-  std::atomic<bool> failed{false};
-  std::mutex mutex;
-  std::condition_variable finished;
-  std::size_t ended = 0;
-  std::exception_ptr failure;
-
-  /// Runs `work` as a member of the team.
-  template <typename Work>
-  void attempt(const Work& work);
-};
-
-// Its address also identifies the thread.
-thread_local const Team* current_team = nullptr;
-
-template <typename Work>
-void Team::attempt(const Work& work) {
-  const Team* const outer = std::exchange(current_team, this);
-  try {
-    work();
-  } catch (...) {
-    const std::lock_guard lock(mutex);
-    if (!failure) failure = std::current_exception();
-    failed = true;
-  }
-  current_team = outer;
-}
+/// Its address identifies the thread.
+thread_local char thread_mark = 0;
 
 }  // namespace
 
 Context::Context(ContextOptions options)
     : options_(std::move(options)),
       isa_(options_.isa ? *options_.isa : default_isa()),
-      owner_(&current_team),
+      owner_(&thread_mark),
       baseline_memory_(private_memory()),
       memory_limit_(options_.memory_limit),
       next_memory_check_(microseconds_now() + kMemoryCheckMicroseconds),
@@ -72,15 +38,13 @@ void Context::checkpoint() {
   if (options_.cancel != nullptr && options_.cancel->load(std::memory_order_relaxed)) {
     throw Interrupted();
   }
-  for (const Team* team = current_team; team != nullptr; team = team->enclosing) {
-    if (team->failed.load(std::memory_order_relaxed)) throw Interrupted();
-  }
+  if (Team::has_failed()) throw Interrupted();
   const std::int64_t now = microseconds_now();
   if (now >= next_memory_check_.load(std::memory_order_relaxed)) {
     next_memory_check_.store(now + kMemoryCheckMicroseconds, std::memory_order_relaxed);
     if (memory_left() == 0) fail_for_memory(phase_.load());
   }
-  if (owner_ == &current_team && options_.on_progress && now >= next_progress_) {
+  if (owner_ == &thread_mark && options_.on_progress && now >= next_progress_) {
     next_progress_ = now + kProgressMicroseconds;
     options_.on_progress({phase_.load(), fraction_.load(std::memory_order_relaxed)});
   }
@@ -134,37 +98,8 @@ void Context::parallel_for(std::size_t tasks,
   };
   const std::size_t workers = std::min<std::size_t>(threads(), tasks);
   if (workers <= 1) return run_tasks(0);
-
-  Team team;
-  team.enclosing = current_team;
-  std::vector<Thread> helpers;
-  helpers.reserve(workers);
-  try {
-    for (unsigned worker = 1; worker < workers; ++worker) {
-      helpers.emplace_back([&, worker] {
-        team.attempt([&] {
-          const Teamwork::Change at_work(Teamwork::Change::kJoins);
-          run_tasks(worker);
-        });
-        const std::lock_guard lock(team.mutex);
-        ++team.ended;
-        team.finished.notify_one();
-      });
-    }
-  } catch (const std::system_error&) {
-    // The system has no more threads to give; those already started share the work.
-  }
-  team.attempt([&] { run_tasks(0); });
-  const Teamwork::Change idle(Teamwork::Change::kWaits);
   // Only this thread reports progress, so it keeps doing so until the last helper is done.
-  const auto helpers_ended = [&] {
-    std::unique_lock lock(team.mutex);
-    return team.finished.wait_for(lock, std::chrono::milliseconds(20),
-                                  [&] { return team.ended == helpers.size(); });
-  };
-  while (!helpers_ended()) team.attempt([&] { checkpoint(); });
-  helpers.clear();
-  if (team.failure) std::rethrow_exception(team.failure);
+  Team(threads()).run(workers, run_tasks, [this] { checkpoint(); });
 }
 
 }  // namespace tallyset

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/stopwatch.hpp"
+#include "base/team.hpp"
 #include "base/teamwork.hpp"
 #include "base/tuning.hpp"
 
@@ -284,6 +285,7 @@ void Schedule::wait(Lock& lock) {
   checkpoint();
   lock.lock();
   if (changed) return;
+  const Team::Nap nap;
   ++sleepers_;
   changed_.wait_for(lock, std::chrono::milliseconds(20), has_changed);
   --sleepers_;

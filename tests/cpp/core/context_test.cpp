@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 
 #include <atomic>
+#include <chrono>
+#include <thread>
 #include <vector>
 
 #include "tallyset/error.hpp"
@@ -18,6 +20,39 @@ TEST(Context, RunsEveryTaskOnce) {
     ++runs[task];
   });
   EXPECT_EQ(runs, std::vector<int>(1000, 1));
+}
+
+TEST(Context, NestedLoopsShareItsThreads) {
+  Context context({.threads = 3});
+  std::atomic<int> at_work{0};
+  std::atomic<int> crowded{0};
+  std::atomic<int> done{0};
+  const auto work = [&](std::size_t /*task*/, unsigned /*worker*/) {
+    if (++at_work > 3) ++crowded;
+    std::this_thread::sleep_for(std::chrono::microseconds(300));
+    --at_work;
+    ++done;
+  };
+  context.parallel_for(4, [&](std::size_t outer, unsigned /*worker*/) {
+    context.parallel_for(1 + outer, [&](std::size_t, unsigned) { context.parallel_for(9, work); });
+  });
+  EXPECT_EQ(done, 90);
+  EXPECT_EQ(crowded, 0);
+}
+
+TEST(Context, ANestedLoopGetsTheThreadsThatTheOuterOneLeavesIdle) {
+  Context context({.threads = 3});
+  context.parallel_for(2, [&](std::size_t outer, unsigned /*worker*/) {
+    if (outer == 0) return;
+    std::atomic<int> arrived{0};
+    context.parallel_for(3, [&](std::size_t, unsigned) {
+      ++arrived;
+      for (int tries = 0; arrived < 3 && tries < 60'000; ++tries) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      }
+      EXPECT_EQ(arrived, 3);
+    });
+  });
 }
 
 TEST(Context, AFailureStopsTheOtherWorkersAndReachesTheCaller) {
