@@ -22,25 +22,31 @@ void TableLayout::fit(const TableRow& row) {
   }
 }
 
-void TableLayout::append_line(std::string& out, const TableRow& row) const {
-  // Spaces wait for the next text, so that no line ends in them.
-  std::size_t spaces = 0;
-  for (std::size_t column = 0; column < row.size(); ++column) {
-    const std::string& cell = row[column];
-    const std::size_t padding = widths_[column] - std::min(widths_[column], display_width(cell));
-    if (aligns_[column] == Align::kRight) spaces += padding;
-    if (!cell.empty()) out.append(std::exchange(spaces, 0), ' ').append(cell);
-    spaces += kColumnGap + (aligns_[column] == Align::kLeft ? padding : 0);
-  }
-  out += '\n';
+void TableLayout::append_row(TextBuffer& out, const TableRow& row) const {
+  append_line(out, [&](std::size_t column) {
+    return column < row.size() ? std::string_view(row[column]) : std::string_view();
+  });
+}
+
+std::size_t TableLayout::append_cell(TextBuffer& out, std::size_t column, std::string_view cell,
+                                     std::size_t spaces) const {
+  const bool is_left = aligns_[column] == Align::kLeft;
+  const std::size_t width = widths_[column];
+  const std::size_t padding =
+      is_left && column + 1 == widths_.size() ? 0 : width - std::min(width, display_width(cell));
+  if (cell.empty()) return spaces + padding + kColumnGap;
+  if (!is_left) spaces += padding;
+  char* const start = out.room(spaces + cell.size());
+  out.extend_to(std::ranges::copy(cell, std::fill_n(start, spaces, ' ')).out);
+  return kColumnGap + (is_left ? padding : 0);
 }
 
 std::string table_text(const std::vector<TableRow>& rows, std::vector<Align> aligns) {
   TableLayout layout(std::move(aligns));
   for (const TableRow& row : rows) layout.fit(row);
-  std::string text;
-  for (const TableRow& row : rows) layout.append_line(text, row);
-  return text;
+  TextBuffer text;
+  for (const TableRow& row : rows) layout.append_row(text, row);
+  return std::string(text.view());
 }
 
 }  // namespace tallyset

@@ -147,6 +147,7 @@ bool fits_fimi(std::string_view label) {
 }
 
 std::size_t display_width(std::string_view text) {
+  if (std::ranges::all_of(text, [](char byte) { return (byte & 0x80) == 0; })) return text.size();
   std::size_t width = 0;
   while (!text.empty()) {
     const char32_t code = take_character(text).code;

@@ -89,13 +89,13 @@ class TableCommand final : public SetCommand {
     TableLayout layout(aligns);
     layout.fit(heading);
     for (std::size_t line = 0; line < table.cells.size(); ++line) layout.fit(row_at(line));
-    std::string text;
-    layout.append_line(text, heading);
+    TextBuffer text;
+    layout.append_row(text, heading);
     for (std::size_t line = 0; line < table.cells.size(); ++line) {
-      layout.append_line(text, row_at(line));
-      if (text.size() >= tuning::kWriteBytes) output.write(std::exchange(text, {}));
+      layout.append_row(text, row_at(line));
+      if (text.size() >= tuning::kWriteBytes) output.write(std::exchange(text, {}).view());
     }
-    output.write(text + "\n" +
+    output.write(std::string(text.view()) + "\n" +
                  table_text({{"chi-squared", display_real(table.chi2, kDigits)},
                              {"degrees of freedom", display_real(table.degrees_of_freedom)},
                              {"p", display_real(table.p)},

@@ -1,13 +1,14 @@
 #include "write/table_writer.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 #include <utility>
 
 #include "base/aligned_text.hpp"
+#include "base/hashing.hpp"
 #include "base/printable.hpp"
 #include "base/tuning.hpp"
-#include "baskets/items.hpp"
 #include "write/label_text.hpp"
 
 namespace tallyset {
@@ -23,22 +24,24 @@ class TableWriter final : public FrameWriter {
 
   void write(const Frame& frame) override {
     if (heading_.empty()) describe_columns(frame);
-    for (std::size_t record = 0; record < frame.size(); ++record) {
+    const std::size_t size = frame.size();
+    for (std::size_t record = 0; record < size; ++record) {
       if (!layout_ && held_.size() == kWholeTableRecords) release(/*whole=*/false);
       if (layout_ && style_.screenful != 0) {
-        left_out_ += frame.size() - record;
+        left_out_ += size - record;
         return;
       }
-      TableRow row;
-      for (const Column& column : frame.columns) {
-        row.push_back(
-            std::visit([&](const auto& values) { return cell(values[record]); }, column.values));
-      }
+      const auto cell_in = [&](std::size_t column) {
+        return std::visit([&](const auto& values) { return cell(values[record]); },
+                          frame.columns[column].values);
+      };
       if (layout_) {
-        print(row);
-      } else {
-        held_.push_back(std::move(row));
+        layout_->append_line(text_, cell_in);
+        write_if_long();
+        continue;
       }
+      TableRow& row = held_.emplace_back();
+      while (row.size() < frame.columns.size()) row.emplace_back(cell_in(row.size()));
     }
   }
 
@@ -46,7 +49,7 @@ class TableWriter final : public FrameWriter {
 
   Count finish() override {
     if (!layout_ && !heading_.empty()) release(/*whole=*/true);
-    file_.write(std::exchange(text_, {}));
+    file_.write(std::exchange(text_, {}).view());
     return left_out_;
   }
 
@@ -68,20 +71,40 @@ class TableWriter final : public FrameWriter {
     return !word.empty() && word.find_first_not_of("-0123456789") == std::string::npos;
   }
 
-  static std::string cell(Count count) { return std::to_string(count); }
-  static std::string cell(double real) { return display_real(real); }
-  static std::string cell(const std::string& text) { return printable(text); }
-  static std::string cell(std::int64_t value) {
-    return value == kNoInteger ? "-" : std::to_string(value);
+  // Each cell's text lasts until the next is made.
+  std::string_view cell(const std::string& text) { return word_ = printable(text); }
+  std::string_view cell(std::int64_t value) {
+    return word_ = value == kNoInteger ? "-" : std::to_string(value);
   }
-  static std::string cell(std::span<const Interval> cells) { return std::to_string(cells.size()); }
-  std::string cell(Item item) { return cell(ItemSpan(&item, 1)); }
-  std::string cell(ItemSpan items) {
-    labels_.cover(item_limit(items));
-    std::string text;
-    for (const Item item : items) text += labels_[item];
-    if (!items.empty()) text.resize(text.rfind(','));
+  std::string_view cell(Count count) {
+    char* const start = scratch_.room(kNumberBytes);
+    return {start, write_count(start, count)};
+  }
+  std::string_view cell(std::span<const Interval> cells) { return cell(Count{cells.size()}); }
+
+  /// Supports and confidences are ratios of small counts, so the same few recur.
+  std::string_view cell(double real) {
+    const auto bits = std::bit_cast<std::uint64_t>(real);
+    if (layout_ && reals_.empty()) reals_.resize(std::size_t{1} << tuning::kRealCacheBits);
+    if (reals_.empty()) return word_ = display_real(real);
+    auto& [known, text] = reals_[bits * kHashMultiplier >> (64 - tuning::kRealCacheBits)];
+    if (std::exchange(known, bits) != bits || text.empty()) text = display_real(real);
     return text;
+  }
+
+  std::string_view cell(Item item) { return cell(ItemSpan(&item, 1)); }
+  std::string_view cell(ItemSpan items) {
+    constexpr std::size_t kSeparatorBytes = 2;
+    if (items.empty()) return {};
+    std::size_t size = 0;
+    for (const Item item : items) {
+      if (item >= labels_.size()) labels_.cover(std::size_t{item} + 1);
+      size += labels_[item].size();
+    }
+    char* const start = scratch_.room(size);
+    char* out = start;
+    for (const Item item : items) out = copy_wide(out, labels_[item]);
+    return {start, size - kSeparatorBytes};
   }
 
   /// Fixes the layout from the records held so far, and prints them.
@@ -94,7 +117,10 @@ class TableWriter final : public FrameWriter {
     layout_.emplace(aligns_);
     held_.insert(held_.begin(), heading_);
     for (const TableRow& row : held_) layout_->fit(row);
-    for (const TableRow& row : std::exchange(held_, {})) print(row);
+    for (const TableRow& row : std::exchange(held_, {})) {
+      layout_->append_row(text_, row);
+      write_if_long();
+    }
   }
 
   void drop_empty_columns() {
@@ -110,13 +136,11 @@ class TableWriter final : public FrameWriter {
     }
   }
 
-  void print(const TableRow& row) {
-    if (layout_) layout_->append_line(text_, row);
-    if (text_.size() >= tuning::kWriteBytes) {
-      context_.checkpoint();
-      file_.write(text_);
-      text_.clear();
-    }
+  void write_if_long() {
+    if (text_.size() < tuning::kWriteBytes) return;
+    context_.checkpoint();
+    file_.write(text_.view());
+    text_.clear();
   }
 
   OutputFile& file_;
@@ -127,7 +151,10 @@ class TableWriter final : public FrameWriter {
   std::vector<Align> aligns_;
   std::vector<TableRow> held_;
   std::optional<TableLayout> layout_;
-  std::string text_;
+  TextBuffer text_;
+  std::string word_;
+  TextBuffer scratch_;
+  std::vector<std::pair<std::uint64_t, std::string>> reals_;
   Count left_out_ = 0;
 };
 

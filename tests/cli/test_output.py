@@ -61,6 +61,20 @@ def test_each_format_spells_a_set_as_documented(tallyset):
     ]
 
 
+def test_a_long_table_keeps_its_columns_past_the_records_that_set_them(tallyset):
+    lines = [[f"é{bit}" for bit in range(11) if row >> bit & 1] for row in range(1, 3000)]
+    data = tallyset.write("bits.jsonl", "\n".join(map(json.dumps, lines)))
+    options = ["mine", data, "--kind", "frequent", "-c", 1]
+    sets = tallyset.records(*options)
+    width = max(len(f"{each['support']:.4g}") for each in sets[:1000])
+    expected = [
+        f"{each['count']:5}  {each['support']:{width}.4g}  {', '.join(each['items'])}"
+        for each in sets
+    ]
+    assert len(expected) == 2047
+    assert tallyset(*options, "--format", "table").lines[1:] == expected
+
+
 def test_the_empty_set_in_each_format(tallyset):
     options = ["mine", tallyset.baskets("a a"), "-c", 1, "--kind", "frequent", "--min-size", 0]
     assert tallyset(*options, "--format", "fimi").lines == ["(2)", "a (2)"]
