@@ -1,5 +1,7 @@
 #include "arenas.hpp"
 
+#include <nanobind/nanobind.h>
+
 #include <array>
 #include <chrono>
 #include <mutex>
@@ -21,6 +23,8 @@ struct ArenaAllocator {
   void (*release)(void* context, void* arena, std::size_t size);
 };
 using Accessor = void(ArenaAllocator*);
+/// The first Python, 3.15, whose struct is not known to be this one.
+constexpr unsigned long kUnknownPython = 0x030F0000;
 
 constexpr std::size_t kArenasInRun = 32;
 /// Fewer objects than this mostly fit the arenas that Python has already.
@@ -38,10 +42,11 @@ class Hook {
 
   bool install() {
     const std::lock_guard lock(mutex_);
-    if (installed_ || get_ == nullptr || set_ == nullptr) return false;
+    if (installed_ || Py_Version >= kUnknownPython || get_ == nullptr || set_ == nullptr)
+      return false;
     get_(&usual_);
     ArenaAllocator hooked = usual_;
-    hooked.allocate = [](void* /*context*/, std::size_t size) { return instance().allocate(size); };
+    hooked.allocate = hook;
     set_(&hooked);
     installed_ = wants_huge_pages_ = true;
     return true;
@@ -49,12 +54,17 @@ class Hook {
 
   void remove() {
     const std::lock_guard lock(mutex_);
-    set_(&usual_);
-    installed_ = false;
     give_up_huge_pages();
+    ArenaAllocator current{};
+    get_(&current);
+    // A hook that someone has put on top of this one calls it, so then both stay.
+    installed_ = current.allocate != hook;
+    if (!installed_) set_(&usual_);
   }
 
  private:
+  static void* hook(void* /*context*/, std::size_t size) { return instance().allocate(size); }
+
   void* allocate(std::size_t size) {
     const std::lock_guard lock(mutex_);
     if (wants_huge_pages_ && spare_count_ == 0) take_run(size);
