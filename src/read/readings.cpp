@@ -132,8 +132,9 @@ class Guide {
 
   void offer_lists() {
     const std::size_t id = id_column();
+    const bool ids_repeat = named_like(kIdWords, kUnlimited) && !is_key(body_, id);
     for (const std::size_t column : columns_) {
-      const bool grouped = named_like(kIdWords, column) == id && !is_key(body_, id);
+      const bool grouped = ids_repeat && column != id;
       const auto separator = find_list_separator(distinct_values(body_, column), !grouped);
       if (!separator) continue;
       if (table_.header_lines != 0 && *separator != ' ' &&
