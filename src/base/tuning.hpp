@@ -81,16 +81,11 @@ inline constexpr int kPollNanoseconds = 30'000;
 
 /// Sets that one task copies or hands on: some tens of microseconds.
 inline constexpr std::size_t kSetsPerTask = 2048;
-/// Sets that one task sorts whole, within the second-level cache.
-inline constexpr std::size_t kSetsPerSortTask = 32'768;
 /// Sets that a trial threshold may list beyond those wanted before a higher one is tried. They cost
 /// a few milliseconds, about what another pass over the data does.
 inline constexpr std::size_t kTopTrialSets = 100'000;
-/// Up to this many keys, labels or sets, a comparison sort costs less than the passes of a radix
-/// sort.
-inline constexpr std::size_t kFewKeys = 64;
+/// Up to this many labels, a comparison sort costs less than making keys for a radix sort.
 inline constexpr std::size_t kFewLabels = 16;
-inline constexpr std::size_t kFewSets = 192;
 /// Items that join a sorted set one by one. That is quadratic, so more are sorted with the rest.
 inline constexpr std::size_t kMostInsertions = 24;
 /// Asking how much memory is left costs a system call, so a result asks after this much growth.

@@ -214,7 +214,7 @@ Dataset make_dataset(std::span<const DictionaryEntry> labels, Baskets baskets, C
   std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), std::size_t{0});
   if (starts.back() != baskets.items.size()) drop_blanks(baskets, runs, starts, context);
   if (baskets.total_weight() != 0 && !baskets.weights.empty()) {
-    const std::vector<Count> counts = count_items(baskets, entries.size());
+    const std::vector<Count> counts = count_items(baskets, entries.size(), context);
     for (std::size_t code = 0; code < counts.size(); ++code) entries[code].count = counts[code];
   }
 

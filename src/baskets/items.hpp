@@ -17,6 +17,13 @@ inline std::size_t item_limit(ItemSpan items) {
   return items.empty() ? 0 : std::size_t{largest} + 1;
 }
 
+/// For each item below `size`, whether it is one of `items`, which all are.
+inline std::vector<bool> item_flags(ItemSpan items, std::size_t size) {
+  std::vector<bool> flags(size);
+  for (const Item item : items) flags[item] = true;
+  return flags;
+}
+
 /// Puts the items in rising order, without repeats.
 void sort_distinct(std::vector<Item>& items);
 

@@ -7,6 +7,7 @@
 
 #include "base/tuning.hpp"
 #include "tallyset/buffer.hpp"
+#include "tallyset/context.hpp"
 
 namespace tallyset {
 
@@ -16,8 +17,8 @@ struct Keyed {
   std::uint32_t position;
 };
 
-/// Sorts by rising key.
-void sort_keyed(std::span<Keyed> values);
+/// Sorts by rising key. With a context it takes all threads.
+void sort_keyed(std::span<Keyed> values, Context* context = nullptr);
 
 /// The eight bytes of `label` from `depth` on, as a number that orders as they do.
 inline std::uint64_t byte_order_key(std::string_view label, std::size_t depth) {

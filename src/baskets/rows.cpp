@@ -10,6 +10,7 @@
 #include "base/hashing.hpp"
 #include "base/runs.hpp"
 #include "base/tuning.hpp"
+#include "baskets/row_parts.hpp"
 #include "platform/compiler.hpp"
 
 namespace tallyset {
@@ -158,19 +159,20 @@ Baskets merge_equal_rows(const Baskets& baskets, Context& context) {
   return std::move(tally).take_rows();
 }
 
-std::vector<Count> count_items(const Baskets& baskets, std::size_t item_count) {
-  std::vector<Count> counts(item_count);
-  const auto add = [&](ItemSpan items, Count weight) {
-    for (const Item item : items) {
-      if (item < item_count) counts[item] += weight;
+std::vector<Count> count_items(const Baskets& baskets, std::size_t item_count, Context& context) {
+  return sum_over_rows<Count>(baskets, item_count, context, [&](Run run, Count* counts) {
+    const auto add = [&](ItemSpan items, Count weight) {
+      for (const Item item : items) {
+        if (item < item_count) counts[item] += weight;
+      }
+    };
+    // Most rows of sparse data weigh 1, so one flat pass does nearly all the work.
+    const Item* const items = baskets.items.data();
+    add({items + baskets.offsets[run.first], items + baskets.offsets[run.end]}, 1);
+    for (std::size_t row = run.first; row < run.end && !baskets.weights.empty(); ++row) {
+      if (baskets.weights[row] != 1) add(baskets[row], baskets.weights[row] - 1);
     }
-  };
-  // Most rows of sparse data weigh 1, so one flat pass does nearly all the work.
-  add(baskets.items, 1);
-  for (std::size_t row = 0; row < baskets.weights.size(); ++row) {
-    if (baskets.weights[row] != 1) add(baskets[row], baskets.weights[row] - 1);
-  }
-  return counts;
+  });
 }
 
 Baskets renumber_items(const Baskets& baskets, ItemSpan numbers, Context& context) {

@@ -44,7 +44,7 @@ Rows prepare_rows(const Baskets& baskets, Item item_limit, Context& context);
 Baskets merge_equal_rows(const Baskets& baskets, Context& context);
 
 /// The number of baskets that hold each of the first `item_count` items.
-std::vector<Count> count_items(const Baskets& baskets, std::size_t item_count);
+std::vector<Count> count_items(const Baskets& baskets, std::size_t item_count, Context& context);
 
 inline constexpr Item kLeftOut = ~Item{0};
 

@@ -12,6 +12,7 @@
 #include "base/text.hpp"
 #include "commands/command.hpp"
 #include "commands/shared_options.hpp"
+#include "search/ranking/ordered_sets.hpp"
 #include "search/ranking/set_frames.hpp"
 #include "tallyset/sizes.hpp"
 #include "tallyset/value.hpp"
@@ -172,10 +173,10 @@ class MineCommand final : public Command {
 
   /// For a format without columns.
   static void send_lines(const Frame& ranked, Sink& lines, Context& context) {
-    const Itemsets sets{ranked.get<ItemLists>("items"), ranked.get<Buffer<Count>>("count")};
+    Itemsets sets{ranked.get<ItemLists>("items"), ranked.get<Buffer<Count>>("count")};
     Buffer<std::uint32_t> positions(ranked.size());
     std::iota(positions.begin(), positions.end(), 0);
-    replay(sets, positions, lines, context);
+    sets_at(std::move(sets), std::move(positions))->replay(lines, context);
   }
 
   Frame rank_by_value(CommandRun& run) {

@@ -103,12 +103,8 @@ std::span<ItemCount> Projection::frequent_items(std::uint32_t min_count) {
       found += count >= min_count ? 1 : 0;
     }
   } else {
-    grow(positions_, item_limit_);
-    found = kernels_.find_at_least(counts, item_limit_, min_count, positions_.data());
-    grow(frequent_, found);
-    for (std::size_t at = 0; at < found; ++at) {
-      frequent_[at] = {positions_[at], counts[positions_[at]]};
-    }
+    grow(frequent_, std::size_t{item_limit_} + 1);
+    found = kernels_.find_counts(counts, item_limit_, min_count, frequent_.data());
     std::fill_n(counts, item_limit_, 0);
   }
   return {frequent_.data(), found};

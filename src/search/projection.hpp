@@ -90,7 +90,6 @@ class alignas(64) Projection {
   Buffer<Word> wide_by_item_;
 
   Buffer<Word> columns_;
-  Buffer<std::uint32_t> positions_;
   Buffer<ItemCount> frequent_;
 };
 

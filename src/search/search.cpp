@@ -65,7 +65,7 @@ SearchStats search_levels_of_data(const Dataset& data, SearchOptions options, Si
   }
   const Baskets holding = select_baskets(data.baskets(), options.with, context);
   if (holding.total_weight() < options.min_count) return {};
-  const std::vector<Count> counts_with = count_items(holding, item_count);
+  const std::vector<Count> counts_with = count_items(holding, item_count, context);
   for (Item item = 0; item < item_count; ++item) {
     if (counts_with[item] < options.min_count) options.without.push_back(item);
   }

@@ -7,6 +7,8 @@
 #include <limits>
 #include <numbers>
 
+#include "base/real.hpp"
+
 namespace tallyset::statistics {
 namespace {
 
@@ -16,7 +18,6 @@ constexpr double kNever = -std::numeric_limits<double>::infinity();
 constexpr double kNegligible = 1e-17;
 constexpr double kTwoPi = 2 * std::numbers::pi;
 
-double real(Count count) { return static_cast<double>(count); }
 double log_gamma(double x) { return boost::math::lgamma(x, DoublePolicy()); }
 
 /// ln(1 - e^x).

@@ -10,6 +10,7 @@
 
 #include "analyses/bundles/bundle_counts.hpp"
 #include "analyses/bundles/links.hpp"
+#include "base/real.hpp"
 #include "baskets/items.hpp"
 #include "tallyset/automatic_threshold.hpp"
 #include "tallyset/dependence.hpp"
@@ -19,8 +20,6 @@ namespace tallyset {
 namespace {
 
 constexpr std::size_t kUnlisted = std::numeric_limits<std::size_t>::max();
-
-double real(Count count) { return static_cast<double>(count); }
 
 struct Group {
   /// In label order.

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "analyses/dependence/significance.hpp"
+#include "base/real.hpp"
 
 namespace tallyset {
 namespace {
@@ -17,8 +18,6 @@ namespace {
 constexpr double kLeastStrength = 0.04;
 constexpr std::size_t kItemsPerTask = 64;
 constexpr std::size_t kLinksPerCheckpoint = 4096;
-
-double real(Count count) { return static_cast<double>(count); }
 
 /// Judges one pair at a time, with the cheapest reason to dismiss it first.
 class PairJudge {

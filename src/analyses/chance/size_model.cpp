@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "analyses/chance/step_rates.hpp"
+#include "base/real.hpp"
 
 // NOLINTBEGIN(*-member-init): of a BySize only the first steps_ numbers are written and read.
 namespace tallyset {
@@ -17,8 +18,6 @@ constexpr std::size_t kItemsPerTask = 1024;
 /// So many standard deviations of error are ignored. The binomial's heavy tails and the margin in
 /// the error itself make up for that, and where noise dominates no finding is lost to the error.
 constexpr double kHarmlessError = 0.25;
-
-double real(Count count) { return static_cast<double>(count); }
 
 /// The share of the room that is left when `taken` of `variance` is used up.
 double room_left(double taken, double variance) {

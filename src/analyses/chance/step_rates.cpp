@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstddef>
 
+#include "base/real.hpp"
+
 namespace tallyset {
 namespace {
 
@@ -14,7 +16,6 @@ constexpr int kMostRounds = 60;
 /// The tilts only share out a class's count and scale a small correction, so this is ample.
 constexpr double kSettled = 1e-3;
 
-double real(Count count) { return static_cast<double>(count); }
 double rate_of(double odds) { return odds / (1 + odds); }
 
 /// Moves `odds` so that the sum of weight * rate_of(odds * tilt) nears `target`. Gives the relative

@@ -9,6 +9,7 @@
 
 #include "base/runs.hpp"
 #include "baskets/row_parts.hpp"
+#include "baskets/rows.hpp"
 
 namespace tallyset::recommend {
 namespace {
@@ -176,11 +177,7 @@ Evidence::Evidence(const Source& source, std::span<const char> usable, Count min
     if (min_count > 1) min_count_ *= kFullWeight;
     weighed_ = weigh_by_size(*data, usable, kFullWeight, context);
     counter_ = make_counter(weighed_, usable.size(), context);
-    counts = sum_over_rows<Count>(weighed_, usable.size(), context, [&](Run run, Count* sums) {
-      for (std::size_t row = run.first; row < run.end; ++row) {
-        for (const Item item : weighed_[row]) sums[item] += weighed_.weights[row];
-      }
-    });
+    counts = count_items(weighed_, usable.size(), context);
     total_ = in_baskets(weighed_.total_weight());
   } else {
     counter_ = data != nullptr ? make_counter(data->baskets(), usable.size(), context)

@@ -6,10 +6,10 @@
 #include <tuple>
 #include <utility>
 
+#include "base/real.hpp"
+
 namespace tallyset::rules {
 namespace {
-
-double real(Count count) { return static_cast<double>(count); }
 
 bool holds(Literals set, Literal literal) { return std::ranges::find(set, literal) != set.end(); }
 

@@ -3,12 +3,12 @@
 #include <unordered_map>
 
 #include "analyses/rules/gather.hpp"
+#include "base/real.hpp"
 #include "tallyset/deduce.hpp"
 
 namespace tallyset::rules {
 namespace {
 
-double real(Count count) { return static_cast<double>(count); }
 Mask bit(std::size_t position) { return Mask{1} << position; }
 
 }  // namespace

@@ -5,12 +5,11 @@
 #include <cmath>
 #include <numbers>
 
+#include "base/real.hpp"
 #include "theory/tails.hpp"
 
 namespace tallyset::rules {
 namespace {
-
-double real(Count number) { return static_cast<double>(number); }
 
 /// ln C(n, k), also for k above n.
 double log_ways(std::size_t n, std::size_t k) {

@@ -6,8 +6,8 @@
 #include <tuple>
 #include <utility>
 
+#include "search/candidate_groups.hpp"
 #include "search/ranking/shapes.hpp"
-#include "sources/candidate_groups.hpp"
 
 namespace tallyset {
 namespace {

@@ -19,7 +19,7 @@ void search_depth_first(const Dataset& data, const SearchOptions& options, Sink&
   std::vector<Count> holding_counts;
   if (!options.with.empty()) {
     holding = select_baskets(*baskets, options.with, context);
-    holding_counts = count_items(holding, item_count);
+    holding_counts = count_items(holding, item_count, context);
     baskets = &holding;
     counts = holding_counts;
   }

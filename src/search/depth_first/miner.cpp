@@ -78,6 +78,8 @@ void Miner::visit(const Node& node, std::uint32_t child, std::size_t depth) {
     visit_masks(node, child, depth);
   } else if (node.form == Form::kMatrix) {
     visit_matrix(node, child, depth);
+  } else if (node.is_root && node.swept.has(child)) {
+    visit_swept(node, child, depth);
   } else {
     visit_lists(node, child, depth);
   }

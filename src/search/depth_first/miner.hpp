@@ -20,6 +20,7 @@
 
 #include "kernels/masks.hpp"
 #include "kernels/words.hpp"
+#include "search/depth_first/swept_items.hpp"
 #include "search/matrix.hpp"
 #include "search/projection.hpp"
 #include "sets/emitter.hpp"
@@ -54,6 +55,8 @@ struct Node : std::enable_shared_from_this<Node> {
   // kLists
   Rows rows;
   ItemLists occurrences;
+  /// Only a root has any.
+  SweptItems swept;
 
   // kMatrix
   BitMatrix matrix;
@@ -119,7 +122,9 @@ class alignas(64) Miner {
   // miner_lists.cpp
   void visit_lists(const Node& node, std::uint32_t child, std::size_t depth);
   void enter_lists(Node& node, std::span<Projection> projections, std::size_t depth);
-  [[nodiscard]] bool prefers_lists(std::size_t rows) const;
+  void sweep_root(Node& root);
+  void visit_swept(const Node& root, std::uint32_t child, std::size_t depth);
+  [[nodiscard]] bool prefers_lists(const Selection& selection, std::size_t rows) const;
 
   // miner_matrix.cpp
   void visit_matrix(const Node& node, std::uint32_t child, std::size_t depth);

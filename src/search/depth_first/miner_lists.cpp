@@ -10,14 +10,14 @@ namespace tallyset {
 
 /// Compares, in rough processor cycles, the cost of counting the selection's children on lists
 /// and on a matrix.
-bool Miner::prefers_lists(std::size_t rows) const {
-  const auto candidates = static_cast<double>(selection_.candidates);
+bool Miner::prefers_lists(const Selection& selection, std::size_t rows) const {
+  const auto candidates = static_cast<double>(selection.candidates);
   const auto row_count = static_cast<double>(rows);
   const double visits =
-      static_cast<double>(selection_.candidate_entries) * row_count / selection_.support;
-  const double row_length = static_cast<double>(selection_.entries) / selection_.support;
+      static_cast<double>(selection.candidate_entries) * row_count / selection.support;
+  const double row_length = static_cast<double>(selection.entries) / selection.support;
   const double on_lists = visits * (8 + 1.5 * row_length) + 100 * candidates;
-  const double counted_columns = guarded_ ? selection_.columns : candidates / 2;
+  const double counted_columns = guarded_ ? selection.columns : candidates / 2;
   return on_lists < candidates * counted_columns * (2 + row_count / 256);
 }
 
@@ -38,7 +38,7 @@ void Miner::search_root(const Baskets& baskets, std::span<const Count> counts, E
 
   const ItemSpan selected(selected_.data(), root.columns);
   Rows rows = prepare_rows(baskets, item_limit, context_);
-  if (!prefers_lists(rows.size())) {
+  if (!prefers_lists(selection_, rows.size())) {
     root.matrix = build_matrix(rows, selected, item_limit, projections_, root.storage, context_);
     return enter_own_matrix(root, rows.size(), 0);
   }
@@ -49,13 +49,47 @@ void Miner::search_root(const Baskets& baskets, std::span<const Count> counts, E
     projection_.select_range(rows, 0, rows.size(), item_limit);
     projection_.fill_rows(selected, root.rows);
   }
+  if (!guarded_ && PairSweep::pays_for_all_pairs(root.rows.size(), selection_.entries)) {
+    sweep_root(root);
+  }
   enter_lists(root, projections_, 0);
+}
+
+void Miner::sweep_root(Node& root) {
+  const auto wants_matrix = [&](Item child, std::span<const ItemCount> frequent) {
+    const auto columns = static_cast<std::uint32_t>(frequent.size());
+    Count entries = 0;
+    for (const ItemCount column : frequent) entries += column.count;
+    const std::uint32_t support = root.supports[child];
+    return !prefers_lists({support, columns, columns, entries, entries}, support);
+  };
+  // The children of a search for pairs report their candidates and go no deeper.
+  const bool is_last = emitter_->size() + 2 >= options_.max_size;
+  root.swept = SweptItems(root.rows, root.candidates, min_count_, is_last, wants_matrix,
+                          projections_, context_);
+}
+
+void Miner::visit_swept(const Node& root, std::uint32_t child, std::size_t depth) {
+  const std::span<const ItemCount> frequent = root.swept.frequent(child);
+  Node& next = node_at(depth, frequent.size());
+  selection_.support = root.supports[child];
+  if (!select(frequent, child, root.items.data(), next)) return;
+  next.matrix = root.swept.matrix(child);
+  next.owner = &root;
+  for (std::uint32_t at = 0; at < next.columns; ++at) {
+    next.numbers[at] = static_cast<std::uint32_t>(
+        std::ranges::lower_bound(frequent, selected_[at], {}, &ItemCount::item) - frequent.begin());
+  }
+  cover_all(next.matrix, next.cover);
+  enter_matrix(next, next.matrix.words * kWordBits, depth);
 }
 
 void Miner::enter_lists(Node& node, std::span<Projection> projections, std::size_t depth) {
   node.form = Form::kLists;
   node.row_count = node.rows.size();
-  find_occurrences(node.rows, node.candidates, projections, context_, node.occurrences);
+  if (!node.is_root || !node.swept.has_all(node.candidates)) {
+    find_occurrences(node.rows, node.candidates, projections, context_, node.occurrences);
+  }
   expand(node, depth);
 }
 
@@ -77,7 +111,7 @@ void Miner::visit_lists(const Node& node, std::uint32_t child, std::size_t depth
     std::ranges::transform(selected, next.masks.data(),
                            [this](Item column) { return projection_.column_of(column); });
     enter_word(next, depth);
-  } else if (prefers_lists(projection_.slot_count())) {
+  } else if (prefers_lists(selection_, projection_.slot_count())) {
     projection_.fill_rows(selected, next.rows);
     enter_lists(next, {&projection_, 1}, depth);
   } else {

@@ -25,13 +25,11 @@ void Miner::visit_word(const Node& node, std::uint32_t child, std::size_t depth)
 
 void Miner::enter_word(Node& node, std::size_t depth) {
   node.form = Form::kWord;
-  if (options_.kind != Kind::kMaximal) {
+  // A node that comes from a matrix may have had its pivot.
+  const bool is_pivoted = node.first_child != 0;
+  if (options_.kind != Kind::kMaximal || (!is_pivoted && node.candidates <= kMostUnpivoted)) {
     search_word(node, std::min(node.candidates, kernels::kMostSubsetBits));
-  } else if (node.first_child != 0) {
-    // It comes from a matrix, and has had its pivot.
-  } else if (node.candidates <= kMostUnpivoted) {
-    search_word(node, node.candidates);
-  } else {
+  } else if (!is_pivoted) {
     const kernels::WordPivot pivot = word_kernels_.pivot(node.masks.data(), node.items.data(),
                                                          node.candidates, node.columns, min_count_);
     node.first_child = pivot.leading;

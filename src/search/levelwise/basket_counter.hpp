@@ -11,8 +11,8 @@
 #include "baskets/rows.hpp"
 #include "kernels/level_counts.hpp"
 #include "search/levelwise/local_counter.hpp"
-#include "search/levelwise/pair_sweep.hpp"
 #include "search/matrix.hpp"
+#include "search/pair_sweep.hpp"
 #include "search/projection.hpp"
 
 namespace tallyset {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/buffers.hpp"
+#include "baskets/items.hpp"
 #include "search/levelwise/basket_counter.hpp"
 
 namespace tallyset {
@@ -49,8 +50,7 @@ Buffer<Count> BasketCounter::count_listed_pairs(const ItemLists& partners) {
   std::call_once(prepared_, [this] { prepare_rows(); });
   partners_ = partners;
   partners_.offsets.resize(std::size_t{item_count_} + 1, partners.items.size());
-  std::vector<bool> is_listed(item_count_);
-  for (const Item partner : partners.items) is_listed[partner] = true;
+  const std::vector<bool> is_listed = item_flags(partners.items, item_count_);
   Buffer<Item> listed;
   for (Item item = 0; item < item_count_; ++item) {
     if (is_listed[item] || !partners_[item].empty()) listed.push_back(item);

@@ -14,9 +14,11 @@
 
 #include "base/stopwatch.hpp"
 #include "base/tuning.hpp"
+#include "baskets/items.hpp"
 #include "platform/pages.hpp"
 #include "search/levelwise/level_judge.hpp"
 #include "search/levelwise/sibling_join.hpp"
+#include "sets/rising_sink.hpp"
 #include "tallyset/error.hpp"
 #include "tallyset/sizes.hpp"
 
@@ -62,7 +64,7 @@ class LevelSearch {
         basket_count_(basket_count),
         counter_(counter),
         request_(request),
-        options_(request.options),
+        options_(request_.options),
         sink_(sink),
         context_(context),
         // No candidate is more than one item larger than the largest l-free set.
@@ -94,7 +96,8 @@ class LevelSearch {
   std::span<const Count> item_counts_;
   Count basket_count_;
   Counter& counter_;
-  const LevelRequest& request_;
+  /// Its threshold may rise from level to level.
+  LevelRequest request_;
   const SearchOptions& options_;
   Sink& sink_;
   Context& context_;
@@ -150,6 +153,10 @@ template <typename Cell>
 LevelStats LevelSearch<Cell>::build_level(std::size_t size) {
   Stopwatch stopwatch;
   context_.begin_phase("mining");
+  // A set's subsets are at least as frequent, so those that are still wanted have all been kept.
+  if (auto* const rising = dynamic_cast<RisingSink*>(&sink_); rising && !request_.infrequent) {
+    request_.options.min_count = std::max(options_.min_count, rising->least_count());
+  }
   if (size == 2) count_pairs();
   const Count most_sets = size == 1   ? item_counts_.size()
                           : size == 2 ? pairs_.counts.size()
@@ -274,8 +281,7 @@ void LevelSearch<Cell>::release_spent_parts(std::size_t size) {
 
 template <typename Cell>
 void LevelSearch<Cell>::list_items(Worker& worker) {
-  std::vector<bool> removed(item_counts_.size());
-  for (const Item item : options_.without) removed[item] = true;
+  const std::vector<bool> removed = item_flags(options_.without, item_counts_.size());
   const auto is_frequent = [&](Count count) { return count >= options_.min_count; };
   const auto most = std::ranges::count_if(item_counts_, is_frequent);
   GroupWriter group(worker.candidates, 0, request_.infrequent ? item_counts_.size() : most);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "search/candidate_groups.hpp"
 #include "search/levelwise/local_counter.hpp"
 
 namespace tallyset {
@@ -55,16 +56,16 @@ void WithCounter::count(const CandidateBatch& batch, std::span<Count> supports, 
   Buffer<Count> with(supports.size());
   within_.count(batch, with, worker);
   all_.count(batch, supports, worker);
-  for (std::size_t group = 0; group + 1 < batch.offsets.size(); ++group) {
-    const ItemSpan prefix = batch.prefixes.subspan(group * batch.prefix_size, batch.prefix_size);
-    for (std::size_t at = batch.offsets[group]; at < batch.offsets[group + 1]; ++at) {
-      if (with[at] < min_count_) {
-        supports[at] = 0;
-      } else if (holds_all(prefix, batch.extensions[at])) {
-        supports[at] = with[at];
+  const Count* within = with.data();
+  for_each_group(batch, supports, [&](ItemSpan prefix, ItemSpan items, std::span<Count> counts) {
+    for (std::size_t at = 0; at < items.size(); ++at, ++within) {
+      if (*within < min_count_) {
+        counts[at] = 0;
+      } else if (holds_all(prefix, items[at])) {
+        counts[at] = *within;
       }
     }
-  }
+  });
 }
 
 }  // namespace tallyset

@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "base/hashing.hpp"
+#include "base/real.hpp"
 #include "baskets/items.hpp"
 #include "baskets/row_parts.hpp"
 #include "search/ranking/ladder.hpp"
@@ -29,8 +30,6 @@ constexpr Count kStretch = 20;
 /// With so many entries of data for each set of the budget, a trial costs its pass over the data
 /// and not its sets. One search for the commonest sets then answers all the trials sooner.
 constexpr std::size_t kEntriesPerSet = 20;
-
-double real(Count count) { return static_cast<double>(count); }
 
 /// Lowers `fitting`, at which `fits` holds, until it fails or `floor` is reached. Then it narrows
 /// the gap to a factor of `precision`.
@@ -72,8 +71,8 @@ Count fit_sets(const Source& source, SearchOptions search, Count most, Count flo
   if (is_large) {
     search.min_count = lowest;
     search.min_size = 1;
-    const auto [sets, commonest] = top_sets(source, search, most + 1, context);
-    if (commonest.size() > most) lowest = sets.counts[commonest.back()] + 1;
+    const auto commonest = top_sets(source, search, most + 1, context).sets;
+    if (commonest->size() > most) lowest = commonest->count(most) + 1;
   }
   const Count fitting = std::max(counts[safe_items] + 1, lowest);
   return descend(Ladder(counts[0]), fitting, floor, kCloseEnough, [&](Count trial) {
@@ -178,7 +177,7 @@ Count choose_pair_min_count(const Source& source, const Workload& work, Context&
     const std::size_t items = source.dictionary().frequent_size(trial);
     return real(items) * real(items) / 2 <= most ||
            (source.data() != nullptr &&
-            pairs_met(*source.data(), items, context) <= most * real(trial));
+            pairs_met(source.data()->baskets(), items, context) <= most * real(trial));
   };
   Count fitting = floor;
   while (!fits(fitting)) fitting += (fitting + 2) / 3;

@@ -1,18 +1,19 @@
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <limits>
 #include <memory>
+#include <mutex>
 #include <vector>
 
-#include "search/ranking/itemsets.hpp"
+#include "search/ranking/ordered_sets.hpp"
+#include "sets/rising_sink.hpp"
 
 namespace tallyset {
 
 /// Keeps the best `wanted` sets of one or more searches, in memory that follows `wanted`: higher
 /// count first, then smaller size, then label order.
-class BestSets final : public Sink {
+class BestSets final : public RisingSink {
  public:
   /// What to take of one search.
   struct Intake {
@@ -29,16 +30,16 @@ class BestSets final : public Sink {
   /// Offers the sets of a search, and says whether it ran to its end.
   bool offer(const Source& source, const SearchOptions& options, Intake intake);
 
-  /// The sets held, or a larger number once that is `wanted`.
-  [[nodiscard]] std::size_t size() const { return sets_.counts.size(); }
-  [[nodiscard]] const Buffer<Count>& counts() const { return sets_.counts; }
-  [[nodiscard]] bool full() const { return size() >= wanted_; }
+  /// All the sets so far or, once full, `wanted` or more that include the best.
+  [[nodiscard]] const HeldSets& held() const { return held_; }
+  [[nodiscard]] bool full() const { return held_.size() >= wanted_; }
+  /// Those of the last finished search.
+  [[nodiscard]] const SearchStats& stats() const { return stats_; }
 
-  /// Once full, drops the sets below the count of the last wanted one, and returns that count.
-  Count drop_lower_counts();
+  /// The count of the last wanted set, or 0 until full.
+  Count least_count() override;
 
-  /// The best sets, with the figures of the last finished search.
-  OrderedSets finish() &&;
+  std::unique_ptr<OrderedSets> finish() &&;
 
   std::unique_ptr<Lane> open_lane() override;
   [[nodiscard]] bool takes_whole_families() const override { return true; }
@@ -46,14 +47,22 @@ class BestSets final : public Sink {
  private:
   class FilterLane;
 
-  [[nodiscard]] bool may_enter(Count count, std::size_t size) const;
-  /// Both lists are in label order.
-  void take_family(ItemSpan required, ItemSpan optional, Count count, const Ranks& ranks);
-  void take_set(ItemSpan required, ItemSpan chosen, Count count, const Ranks& ranks);
-  void take_sets(const Itemsets& more);
-  void cut_if_due();
-  Buffer<std::uint32_t> best_positions();
-  void keep_only_the_best();
+  /// No set that is worse than one of this count and size can be among the best.
+  struct Bar {
+    Count count = 0;
+    std::size_t size = kUnlimited;
+
+    [[nodiscard]] bool lets_in(Count other_count, std::size_t other_size) const {
+      return other_count > count || (other_count == count && other_size <= size);
+    }
+  };
+
+  Bar latest_bar();
+  void raise_bar(Bar bar);
+  /// `optional` is in label order.
+  void take_family(ItemSpan required, ItemSpan optional, Count count);
+  void take_members();
+  void take(HeldBatch batch);
 
   std::size_t wanted_;
   LabelRanks& ranks_;
@@ -61,10 +70,14 @@ class BestSets final : public Sink {
   Intake intake_;
   std::size_t seen_ = 0;
   /// Up to about twice `wanted_` sets, which are then cut.
-  Itemsets sets_;
-  /// The count and size of the last set at that cut. No worse set can be among the best.
-  std::atomic<Count> last_count_{0};
-  std::size_t last_size_ = kUnlimited;
+  HeldSets held_;
+  SearchStats stats_;
+  /// Lanes read the bar while a commit may raise it.
+  std::mutex bar_mutex_;
+  Bar bar_;
+  /// Members of large families, until they fill a batch.
+  std::vector<Family> members_;
+  std::vector<Item> member_items_;
 };
 
 }  // namespace tallyset

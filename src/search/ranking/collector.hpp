@@ -2,17 +2,15 @@
 
 #include <cstddef>
 #include <memory>
-#include <vector>
 
-#include "search/ranking/itemsets.hpp"
+#include "search/ranking/held_sets.hpp"
 
 namespace tallyset {
 
-/// Holds a result in its compact form, and expands it at the end, on every thread and into
-/// arrays of the exact size.
+/// Holds a whole result.
 class Collector final : public Sink {
  public:
-  /// Thrown from the search as soon as the expanded sets would not fit in memory.
+  /// Thrown as soon as the expanded sets would not fit in memory.
   struct TooLarge {
     std::size_t sets_so_far;
   };
@@ -23,26 +21,17 @@ class Collector final : public Sink {
 
   std::unique_ptr<Lane> open_lane() override;
 
-  Itemsets expand(LabelRanks& ranks);
+  HeldSets take() &&;
 
  private:
   class CopyLane;
 
-  struct Held {
-    std::vector<Family> families;
-    std::vector<Item> items;
-    std::vector<Interval> bounds;
-    Extent place;
-  };
-
-  void add(Held batch, Extent extent);
   void check_memory();
 
   bool with_bounds_;
   std::size_t spare_bytes_per_set_;
   Context& context_;
-  std::vector<Held> batches_;
-  Extent total_;
+  HeldSets held_;
   std::size_t checked_bytes_ = 0;
 };
 

@@ -4,14 +4,9 @@
 #include <vector>
 
 #include "base/tuning.hpp"
-#include "platform/compiler.hpp"
-#include "sets/emitter.hpp"
 
 namespace tallyset {
 namespace {
-
-/// How many sets ahead to ask for memory that is read in a scattered order.
-constexpr std::size_t kLookAhead = 8;
 
 /// The required items of one family after another, kept in label order.
 class SortedPrefix {
@@ -67,23 +62,6 @@ Item* copy_with(ItemSpan sorted, Item added, const Ranks& ranks, Item* out) {
   return out + sorted.size() + 1;
 }
 
-void prefetch_set(const Itemsets& sets, std::span<const std::uint32_t> positions, std::size_t at) {
-  if (at + 2 * kLookAhead >= positions.size()) return;
-  prefetch_read(&sets.sets.offsets[positions[at + 2 * kLookAhead]]);
-  prefetch_read(&sets.counts[positions[at + kLookAhead]]);
-  prefetch_read(sets.sets[positions[at + kLookAhead]].data());
-}
-
-std::size_t task_count(std::span<const std::uint32_t> positions) {
-  return (positions.size() + tuning::kSetsPerTask - 1) / tuning::kSetsPerTask;
-}
-
-std::span<const std::uint32_t> task_positions(std::span<const std::uint32_t> positions,
-                                              std::size_t task) {
-  const std::size_t first = task * tuning::kSetsPerTask;
-  return positions.subspan(first, std::min(tuning::kSetsPerTask, positions.size() - first));
-}
-
 }  // namespace
 
 Extent extent_of(const SetBatch& batch) {
@@ -131,55 +109,6 @@ void expand_batch(const SetBatch& batch, const Ranks& ranks, Itemsets& sets, Ext
 void assign_batch(const SetBatch& batch, LabelRanks& ranks, Itemsets& sets) {
   resize(sets, extent_of(batch), !batch.bounds.empty());
   expand_batch(batch, *ranks.covering(batch.items), sets, {});
-}
-
-Itemsets gather(const Itemsets& sets, std::span<const std::uint32_t> positions, Context& context) {
-  std::vector<Extent> places(task_count(positions) + 1);
-  context.parallel_for(task_count(positions), [&](std::size_t task, unsigned /*worker*/) {
-    Extent extent;
-    for (const std::uint32_t set : task_positions(positions, task)) {
-      extent += {1, sets.sets[set].size()};
-    }
-    places[task + 1] = extent;
-  });
-  for (std::size_t task = 1; task < places.size(); ++task) places[task] += places[task - 1];
-
-  const bool with_bounds = !sets.bounds.empty();
-  context.require_memory(places.back().bytes(with_bounds), "the sorted sets");
-  Itemsets picked{.stats = sets.stats};
-  resize(picked, places.back(), with_bounds);
-  context.parallel_for(task_count(positions), [&](std::size_t task, unsigned /*worker*/) {
-    Extent place = places[task];
-    for (const std::uint32_t set : task_positions(positions, task)) {
-      prefetch_set(sets, positions, place.sets);
-      std::ranges::copy(sets.sets[set], picked.sets.items.data() + place.items);
-      picked.counts[place.sets] = sets.counts[set];
-      if (with_bounds) picked.bounds[place.sets] = sets.bounds[set];
-      place += {1, sets.sets[set].size()};
-      picked.sets.offsets[place.sets] = place.items;
-    }
-  });
-  return picked;
-}
-
-void replay(const Itemsets& sets, std::span<const std::uint32_t> positions, Sink& sink,
-            Context& context) {
-  context.begin_phase("writing");
-  const Task emit_sets = [&](std::size_t task, Emitter& emitter) {
-    constexpr std::size_t kNanosecondsPerSet = 30;
-    std::size_t at = task * tuning::kSetsPerTask;
-    for (const std::uint32_t set : task_positions(positions, task)) {
-      prefetch_set(sets, positions, at++);
-      emitter.set_prefix(sets.sets[set]);
-      if (sets.bounds.empty()) {
-        emitter.emit(sets.counts[set]);
-      } else {
-        emitter.emit_bounded(sets.counts[set], sets.bounds[set]);
-      }
-    }
-    emitter.should_fork(tuning::kSetsPerTask * kNanosecondsPerSet);
-  };
-  emit_in_order(task_count(positions), emit_sets, {}, sink, context);
 }
 
 Frame sets_frame(Itemsets found, Count basket_count, bool bounds) {

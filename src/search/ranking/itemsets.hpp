@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 
 #include "sets/item_table.hpp"
 #include "tallyset/frame.hpp"
@@ -27,12 +26,6 @@ struct Extent {
   }
 };
 
-/// Sets as they were found, and the positions of those to give, in order.
-struct OrderedSets {
-  Itemsets sets;
-  Buffer<std::uint32_t> positions;
-};
-
 /// What a batch expands to.
 Extent extent_of(const SetBatch& batch);
 
@@ -44,16 +37,6 @@ void expand_batch(const SetBatch& batch, const Ranks& ranks, Itemsets& sets, Ext
 
 /// Makes `sets` hold exactly the batch's sets.
 void assign_batch(const SetBatch& batch, LabelRanks& ranks, Itemsets& sets);
-
-/// The sets' positions by falling count, then rising size, then label order.
-Buffer<std::uint32_t> sorted_positions(const Itemsets& sets, LabelRanks& ranks, Context& context);
-
-/// The sets at `positions`, in that order.
-Itemsets gather(const Itemsets& sets, std::span<const std::uint32_t> positions, Context& context);
-
-/// Sends the sets at `positions` to `sink`, in that order.
-void replay(const Itemsets& sets, std::span<const std::uint32_t> positions, Sink& sink,
-            Context& context);
 
 /// The columns items, count and support, and lower and upper if `bounds`.
 Frame sets_frame(Itemsets found, Count basket_count, bool bounds);

@@ -5,7 +5,6 @@
 #include "base/stopwatch.hpp"
 #include "search/ranking/bounds_sink.hpp"
 #include "search/ranking/collector.hpp"
-#include "search/ranking/itemsets.hpp"
 #include "search/ranking/shapes.hpp"
 #include "search/ranking/top.hpp"
 #include "tallyset/error.hpp"
@@ -13,8 +12,6 @@
 namespace tallyset {
 namespace {
 
-/// A key, a position and a bucket.
-constexpr std::size_t kSortBytesPerSet = 22;
 /// How long an error may take to find the exact size of a result that is too large.
 constexpr double kSecondsToCountForError = 1;
 
@@ -42,38 +39,35 @@ void send_with_bounds(const Source& source, const SearchOptions& options, Sink& 
               size, context.memory_limit() >> 20U));
 }
 
-Itemsets collect_as_listed(const Source& source, const MinePlan& plan,
-                           std::size_t spare_bytes_per_set, LabelRanks& ranks, Context& context) {
+/// Holds the sets as `mine` lists them without sorting, and gives the search's figures.
+HeldSets hold_as_listed(const Source& source, const MinePlan& plan, std::size_t spare_bytes_per_set,
+                        SearchStats& stats, Context& context) {
   try {
     Collector collector(plan.search.bounds, spare_bytes_per_set, context);
-    SearchStats stats = mine(source, {.search = plan.search, .top = plan.top}, collector, context);
-    Stopwatch clock;
-    context.begin_phase("collecting the sets");
-    Itemsets sets = collector.expand(ranks);
-    sets.stats = std::move(stats);
-    sets.stats.phases.push_back({"collect", clock.lap()});
-    return sets;
+    stats = mine(source, {.search = plan.search, .top = plan.top}, collector, context);
+    return std::move(collector).take();
   } catch (const Collector::TooLarge& stop) {
     refuse_to_hold(source, plan, stop.sets_so_far, context);
   }
 }
 
 /// The result of a plan that sorts or takes the top. The top sets have no bounds.
-OrderedSets ordered_sets(const Source& source, const MinePlan& plan, Context& context) {
-  if (plan.top == 0) return {};
+OrderedResult ordered_sets(const Source& source, const MinePlan& plan, Context& context) {
+  if (plan.top == 0) return {sets_at({}, {})};
+  Stopwatch clock;
   if (plan.top) {
-    Stopwatch clock;
-    OrderedSets best = top_sets(source, plan.search, *plan.top, context);
-    best.sets.stats.phases = {{"search for the top sets", clock.lap()}};
+    OrderedResult best = top_sets(source, plan.search, *plan.top, context);
+    best.stats.phases = {{"search for the top sets", clock.lap()}};
     return best;
   }
-  LabelRanks ranks(source.dictionary());
-  Itemsets sets = collect_as_listed(source, plan, kSortBytesPerSet, ranks, context);
-  Stopwatch clock;
+  OrderedResult found;
+  HeldSets held = hold_as_listed(source, plan, kSortBytesPerSet, found.stats, context);
+  clock.lap();
   context.begin_phase("sorting");
-  Buffer<std::uint32_t> positions = sorted_positions(sets, ranks, context);
-  sets.stats.phases.push_back({"sort", clock.lap()});
-  return {std::move(sets), std::move(positions)};
+  LabelRanks ranks(source.dictionary());
+  found.sets = sort_sets(std::move(held), kUnlimited, ranks, context);
+  found.stats.phases.push_back({"sort", clock.lap()});
+  return found;
 }
 
 }  // namespace
@@ -85,33 +79,43 @@ SearchStats mine(const Source& source, const MinePlan& plan, Sink& sink, Context
                      [&](Sink& next) { stats = source.search(plan.search, next, context); });
     return stats;
   }
-  OrderedSets found = ordered_sets(source, plan, context);
+  OrderedResult found = ordered_sets(source, plan, context);
   Stopwatch clock;
+  context.begin_phase("writing");
   send_with_bounds(source, plan.search, sink, context,
-                   [&](Sink& next) { replay(found.sets, found.positions, next, context); });
-  found.sets.stats.phases.push_back({"write", clock.lap()});
-  return std::move(found.sets.stats);
+                   [&](Sink& next) { found.sets->replay(next, context); });
+  found.stats.phases.push_back({"write", clock.lap()});
+  return std::move(found.stats);
 }
 
 Itemsets collect_sets(const Source& source, const MinePlan& plan, Context& context) {
   if (plan.top ? !plan.search.bounds : plan.sort) {
-    const auto [sets, positions] = ordered_sets(source, plan, context);
-    return gather(sets, positions, context);
+    OrderedResult found = ordered_sets(source, plan, context);
+    Itemsets sets = found.sets->gather(context);
+    sets.stats = std::move(found.stats);
+    return sets;
   }
+  SearchStats stats;
+  HeldSets held = hold_as_listed(source, plan, 0, stats, context);
+  Stopwatch clock;
+  context.begin_phase("collecting the sets");
   LabelRanks ranks(source.dictionary());
-  return collect_as_listed(source, plan, 0, ranks, context);
+  Itemsets sets = std::move(held).expand(ranks, context);
+  sets.stats = std::move(stats);
+  sets.stats.phases.push_back({"collect", clock.lap()});
+  return sets;
 }
 
 SetCounts count_sets(const Source& source, const MinePlan& plan, Context& context, Detail detail) {
   Shapes shapes;
   if (plan.top) {
-    auto [sets, positions] = ordered_sets(source, plan, context);
-    for (const std::uint32_t set : positions) {
-      const std::size_t size = sets.sets[set].size();
+    auto [sets, stats] = ordered_sets(source, plan, context);
+    for (std::size_t place = 0; place < sets->size(); ++place) {
+      const std::size_t size = sets->item_count(place);
       while (shapes.counts.size() <= size) shapes.counts.push_back({shapes.counts.size(), 0, 0});
       ++shapes.counts[size].families;
     }
-    shapes.stats = std::move(sets.stats);
+    shapes.stats = std::move(stats);
   } else {
     shapes = tally_shapes(source, plan.search, {}, context).value();
   }

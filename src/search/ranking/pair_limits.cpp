@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/real.hpp"
 #include "search/ranking/top_trials.hpp"
 
 namespace tallyset {
@@ -16,8 +17,6 @@ constexpr double kStepsPerEntry = 500;
 constexpr std::size_t kMostFrequentPairs = 100'000;
 constexpr std::size_t kRowsPerCheckpoint = 4096;
 
-double real(Count count) { return static_cast<double>(count); }
-
 }  // namespace
 
 double frequent_share(const Source& source, Count min_count) {
@@ -30,9 +29,8 @@ double frequent_share(const Source& source, Count min_count) {
   return all == 0 ? 1 : frequent / all;
 }
 
-double pairs_met(const Dataset& data, std::size_t item_count, Context& context) {
-  const Baskets& rows = data.baskets();
-  const bool counts_all = item_count >= data.dictionary().size();
+double pairs_met(const Baskets& rows, std::size_t item_count, Context& context) {
+  const bool counts_all = item_count == kUnlimited;
   double pairs = 0;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     if (row % kRowsPerCheckpoint == 0) context.checkpoint();
@@ -58,13 +56,14 @@ Count count_with_quick_pairs(const Source& source, Count floor, PairCounting cou
     const double items = real(dictionary.frequent_size(min_count));
     return items * items / 2 * std::ceil(real(source.basket_count()) / 64) <= most;
   };
-  if (suits_bitmaps(floor) || pairs_met(*source.data(), kUnlimited, context) <= most) return floor;
+  if (suits_bitmaps(floor) || pairs_met(source.data()->baskets(), kUnlimited, context) <= most)
+    return floor;
   Count low = floor;
   Count high = dictionary.counts()[0] + 1;
   while (low < high) {
     const Count middle = low + (high - low) / 2;
     if (suits_bitmaps(middle) ||
-        pairs_met(*source.data(), dictionary.frequent_size(middle), context) <= most) {
+        pairs_met(source.data()->baskets(), dictionary.frequent_size(middle), context) <= most) {
       high = middle;
     } else {
       low = middle + 1;

@@ -14,7 +14,7 @@ namespace tallyset {
 double frequent_share(const Source& source, Count min_count);
 
 /// The pairs in all baskets, counting only the first `item_count` items.
-double pairs_met(const Dataset& data, std::size_t item_count, Context& context);
+double pairs_met(const Baskets& rows, std::size_t item_count, Context& context);
 
 enum class PairCounting : std::uint8_t { kOnce, kOften };
 

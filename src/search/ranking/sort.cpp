@@ -7,7 +7,7 @@
 #include "base/distribute.hpp"
 #include "base/tuning.hpp"
 #include "baskets/label_order.hpp"
-#include "search/ranking/itemsets.hpp"
+#include "search/ranking/ordered_sets.hpp"
 #include "tallyset/error.hpp"
 
 namespace tallyset {
@@ -40,8 +40,8 @@ class SetOrder {
     return with_ranks(head, sets_[set], 0, first_ranks_);
   }
 
-  /// `values` hold their first keys.
-  void sort(std::span<Keyed> values) const { sort_from(values, first_ranks_); }
+  /// `values` are sorted by their first keys.
+  void break_ties(std::span<Keyed> values) const { break_ties(values, first_ranks_); }
 
  private:
   [[nodiscard]] std::uint64_t with_ranks(std::uint64_t key, ItemSpan items, std::size_t first,
@@ -53,12 +53,7 @@ class SetOrder {
   }
 
   /// The keys cover the items before `depth`.
-  void sort_from(std::span<Keyed> values, std::size_t depth) const {
-    if (values.size() <= tuning::kFewSets) {
-      std::ranges::sort(values, {}, &Keyed::key);
-    } else {
-      sort_keyed(values);
-    }
+  void break_ties(std::span<Keyed> values, std::size_t depth) const {
     for (std::size_t first = 0, last = 0; first < values.size(); first = last) {
       while (last < values.size() && values[last].key == values[first].key) ++last;
       if (last - first > 1) break_tie(values.subspan(first, last - first), depth);
@@ -78,7 +73,8 @@ class SetOrder {
     }
     const std::size_t count = kKeyBits / rank_bits_;
     for (Keyed& value : values) value.key = with_ranks(0, sets_[value.position], depth, count);
-    sort_from(values, depth + count);
+    sort_keyed(values);
+    break_ties(values, depth + count);
   }
 
   const ItemLists& sets_;
@@ -90,41 +86,50 @@ class SetOrder {
   Count highest_ = 0;
 };
 
-}  // namespace
-
-Buffer<std::uint32_t> sorted_positions(const Itemsets& sets, LabelRanks& ranks, Context& context) {
+Buffer<std::uint32_t> first_positions(const Itemsets& sets, std::size_t top, const Ranks& ranks,
+                                      Context& context) {
+  constexpr std::size_t kLength = 4 * tuning::kSetsPerTask;
   const std::size_t size = sets.counts.size();
-  if (size > std::numeric_limits<std::uint32_t>::max()) {
-    throw LimitError(
-        compose("cannot sort more than 4294967295 sets; raise the threshold or use {@top}"));
-  }
-  context.require_memory(size * (sizeof(Keyed) + sizeof(std::uint32_t) + 2), "sorting");
-  const std::shared_ptr<const Ranks> table = ranks.covering(sets.sets.items);
-  const SetOrder order(sets, *table);
+  context.require_memory(size * kSortBytesPerSet, "sorting");
+  const SetOrder order(sets, ranks);
   Buffer<Keyed> values(size);
-  std::vector<std::size_t> ends = {size};
-  if (size > tuning::kSetsPerSortTask) {
-    const auto key_of = [&](std::size_t set) {
-      return order.first_key(static_cast<std::uint32_t>(set));
-    };
-    const Splitters<std::uint64_t> cuts(size, key_of);
-    ends = distribute(
-        size, Splitters<std::uint64_t>::kBuckets, &context,
-        [&](std::size_t set) { return cuts.bucket_of(key_of(set)); },
-        [&](std::size_t set, std::size_t place) {
-          values[place] = {key_of(set), static_cast<std::uint32_t>(set)};
-        });
-  } else {
-    for (std::uint32_t set = 0; set < size; ++set) values[set] = {order.first_key(set), set};
+  for_each_run(size, kLength, context, [&](Run run, unsigned /*worker*/) {
+    for (auto set = static_cast<std::uint32_t>(run.first); set < run.end; ++set) {
+      values[set] = {order.first_key(set), set};
+    }
+  });
+  sort_keyed(values, &context);
+
+  // A task ends where the key changes.
+  std::vector<std::size_t> ends;
+  for (std::size_t end = 0; end < std::min(top, size); ends.push_back(end)) {
+    end = std::min(end + kLength, size);
+    while (end < size && values[end].key == values[end - 1].key) ++end;
   }
-  Buffer<std::uint32_t> positions(size);
-  context.parallel_for(ends.size(), [&](std::size_t bucket, unsigned /*worker*/) {
-    const std::span<Keyed> part = bucket_span(values, ends, bucket);
-    order.sort(part);
+  Buffer<std::uint32_t> positions(ends.empty() ? 0 : ends.back());
+  context.parallel_for(ends.size(), [&](std::size_t task, unsigned /*worker*/) {
+    const std::span<Keyed> part = bucket_span(values, ends, task);
+    order.break_ties(part);
     std::ranges::transform(part, positions.data() + (part.data() - values.data()),
                            &Keyed::position);
   });
+  positions.resize(std::min(top, size));
   return positions;
+}
+
+}  // namespace
+
+std::unique_ptr<OrderedSets> sort_sets(HeldSets held, std::size_t top, LabelRanks& ranks,
+                                       Context& context) {
+  if (held.size() > std::numeric_limits<std::uint32_t>::max()) {
+    throw LimitError(
+        compose("cannot sort more than 4294967295 sets; raise the threshold or use {@top}"));
+  }
+  if (auto packed = sort_packed_sets(held, top, ranks, context)) return packed;
+  Itemsets sets = std::move(held).expand(ranks, context);
+  Buffer<std::uint32_t> positions =
+      first_positions(sets, top, *ranks.covering(sets.sets.items), context);
+  return sets_at(std::move(sets), std::move(positions));
 }
 
 }  // namespace tallyset

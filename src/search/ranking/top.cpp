@@ -43,7 +43,7 @@ class TopSearch {
     has_spare_twins_ = !spare.empty();
   }
 
-  OrderedSets run() {
+  OrderedResult run() {
     const Count floor = options_.min_count;
     if (!nests_by_threshold(options_)) return search_whole(floor);
     const Ladder ladder(highest_count());
@@ -56,13 +56,13 @@ class TopSearch {
     while (true) {
       BestSets best(wanted_, ranks_, context_);
       if (!best.offer(source_, at(trial), intake(budget()))) {
-        enough = best.drop_lower_counts();
+        enough = best.least_count();
       } else if (best.full() || trial == floor) {
-        return std::move(best).finish();
+        return finish(best);
       } else {
-        factor = step(best.size());
-        if (best.size() >= kTellingSets && open_size() <= 3) {
-          factor = forecast(best.counts(), trial, ladder);
+        factor = step(best.held().size());
+        if (best.held().size() >= kTellingSets && open_size() <= 3) {
+          factor = forecast(best.held(), trial, ladder);
         }
         too_high = trial;
       }
@@ -73,6 +73,11 @@ class TopSearch {
   }
 
  private:
+  static OrderedResult finish(BestSets& best) {
+    SearchStats stats = best.stats();
+    return {std::move(best).finish(), std::move(stats)};
+  }
+
   [[nodiscard]] SearchOptions at(Count min_count) const {
     SearchOptions options = options_;
     options.min_count = min_count;
@@ -146,44 +151,43 @@ class TopSearch {
 
   /// The same from the counts of all the sets at `trial`. The number of sets is taken to grow as a
   /// power of the odds, the one that holds over the lower half of these counts.
-  [[nodiscard]] double forecast(Buffer<Count> counts, Count trial, const Ladder& ladder) const {
+  [[nodiscard]] double forecast(const HeldSets& held, Count trial, const Ladder& ladder) const {
     // Falling short costs another search, so aim past the mark, and more so the further off it is.
     constexpr double kMargin = 1.1;
     constexpr double kReach = 1.2;
-    const auto middle = counts.begin() + static_cast<std::ptrdiff_t>(counts.size() / 2);
-    std::ranges::nth_element(counts, middle);
-    const Count higher = *middle + 1;
-    const auto above = std::ranges::count_if(counts, [&](Count count) { return count >= higher; });
-    const auto sets = static_cast<double>(counts.size());
+    const auto [middle, above] = held.cut((held.size() + 1) / 2);
+    const Count higher = middle + 1;
+    const auto sets = static_cast<double>(held.size());
     const double power =
         std::log(sets / static_cast<double>(above + 1)) / std::log(ladder.gap(trial, higher));
     const double shortfall = kMargin * std::pow(static_cast<double>(wanted_) / sets, kReach);
     return std::min(2 * kBoldest, std::pow(shortfall, 1 / power));
   }
 
-  OrderedSets search_whole(Count min_count) {
+  OrderedResult search_whole(Count min_count) {
     BestSets best(wanted_, ranks_, context_);
     best.offer(source_, at(min_count), intake(kUnlimited));
-    return std::move(best).finish();
+    return finish(best);
   }
 
   /// The last wanted set has this very count, and too many others have it too. The smaller ones
   /// win, so they are sought a size at a time.
-  OrderedSets search_tie(Count count) {
+  OrderedResult search_tie(Count count) {
     BestSets best(wanted_, ranks_, context_);
     best.offer(source_, at(count + 1), intake(kUnlimited));
     const std::size_t largest = std::min(options_.max_size, source_.dictionary().size());
     std::size_t width = 1;
     for (std::size_t size = std::max(options_.min_size, options_.with.size());
          !best.full() && size <= largest;) {
-      const std::size_t held = best.size();
+      const std::size_t held = best.held().size();
       const std::size_t last = std::min(largest, size + width - 1);
       best.offer(source_, at(count), {.min_size = size, .max_size = last, .max_count = count});
       size = last + 1;
       // Closed sets may skip many sizes.
-      width = best.size() == held && options_.kind == Kind::kClosed ? width + (size + 7) / 8 : 1;
+      width =
+          best.held().size() == held && options_.kind == Kind::kClosed ? width + (size + 7) / 8 : 1;
     }
-    return std::move(best).finish();
+    return finish(best);
   }
 
   const Source& source_;
@@ -196,8 +200,8 @@ class TopSearch {
 
 }  // namespace
 
-OrderedSets top_sets(const Source& source, const SearchOptions& options, std::size_t wanted,
-                     Context& context) {
+OrderedResult top_sets(const Source& source, const SearchOptions& options, std::size_t wanted,
+                       Context& context) {
   return TopSearch(source, options, wanted, context).run();
 }
 

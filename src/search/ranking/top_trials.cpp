@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "base/pair_map.hpp"
+#include "base/real.hpp"
 #include "baskets/rows.hpp"
+#include "search/ranking/pair_limits.hpp"
 #include "tallyset/counter.hpp"
 
 namespace tallyset {
@@ -25,12 +27,7 @@ Count count_with_few_pairs(const Dataset& data, ItemSpan with, Count trial, std:
   const Baskets holding = with.empty() ? Baskets() : select_baskets(data.baskets(), with, context);
   const Baskets& baskets = with.empty() ? data.baskets() : holding;
   // Each frequent pair takes `trial` of the pairs that baskets hold.
-  double held_pairs = 0;
-  for (std::size_t row = 0; row < baskets.size(); ++row) {
-    const auto size = static_cast<double>(baskets[row].size());
-    held_pairs += size * size / 2 * static_cast<double>(baskets.weight(row));
-  }
-  if (held_pairs / static_cast<double>(trial) < 100 * static_cast<double>(most_pairs)) return trial;
+  if (pairs_met(baskets, kUnlimited, context) / real(trial) < 100 * real(most_pairs)) return trial;
 
   std::vector<Item> numbers(items, kLeftOut);
   for (std::size_t item = 0; item < items; item += step) {

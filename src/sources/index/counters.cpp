@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/text.hpp"
-#include "sources/candidate_groups.hpp"
+#include "search/candidate_groups.hpp"
 #include "sources/index/index_reader.hpp"
 #include "tallyset/error.hpp"
 

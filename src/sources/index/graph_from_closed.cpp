@@ -7,7 +7,8 @@
 #include <numeric>
 #include <utility>
 
-#include "sets/emitter.hpp"
+#include "baskets/items.hpp"
+#include "sources/index/list_closed.hpp"
 #include "sources/index/node_runs.hpp"
 #include "sources/index/support_graph.hpp"
 #include "sources/index/trie_collector.hpp"
@@ -27,22 +28,6 @@ struct Row {
   Item item = 0;
 };
 
-void emit_closed_sets(const SetTrie& trie, Item first, Count min_count, Emitter& emitter) {
-  std::vector<SetTrie::Children> path{{first, first + 1}};
-  while (!path.empty()) {
-    if (path.back().begin == path.back().end) {
-      path.pop_back();
-      continue;
-    }
-    const SetTrie::Node node{static_cast<std::uint32_t>(path.size()), path.back().begin++};
-    if (trie.count(node) < min_count) continue;
-    emitter.truncate(node.size - 1);
-    emitter.push(trie.item(node));
-    path.push_back(trie.children(node));
-    if (trie.hint(node) == kHintMark) emitter.emit(trie.count(node));
-  }
-}
-
 /// The closed sets with their commonest items first, so that equal tails are one node.
 class ClosedTree {
  public:
@@ -52,10 +37,7 @@ class ClosedTree {
     std::vector<Item> numbers(items);
     std::iota(numbers.rbegin(), numbers.rend(), 0);
     const auto sorter = make_set_sorter({sets.basket_count(), counts, numbers}, true, context);
-    const auto emit = [&](std::size_t item, Emitter& emitter) {
-      emit_closed_sets(sets.trie(), static_cast<Item>(item), min_count, emitter);
-    };
-    emit_in_order(items, emit, {}, *sorter, context);
+    list_stored_closed_sets(sets, {.min_count = min_count, .min_size = 1}, *sorter, context);
     link(sorter->take_levels(), numbers, context);
 
     starts_.assign(items + 1, 0);
@@ -221,8 +203,7 @@ class Grower {
 
 void graph_from_closed(const StoredSets& sets, const GraphOptions& options, SupportGraph& graph,
                        Context& context) {
-  std::vector<bool> removed(sets.head().dictionary.size());
-  for (const Item item : options.without) removed[item] = true;
+  const std::vector<bool> removed = item_flags(options.without, sets.head().dictionary.size());
   std::vector<SupportGraph::Extension> items;
   std::vector<Item> left_out;
   for (Item item = 0; item < graph.item_count(); ++item) {

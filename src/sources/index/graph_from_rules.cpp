@@ -13,6 +13,7 @@
 #include <memory>
 #include <utility>
 
+#include "baskets/items.hpp"
 #include "sources/index/generator_path.hpp"
 #include "sources/index/list_note.hpp"
 #include "sources/index/list_sums.hpp"
@@ -300,8 +301,7 @@ class ListMaker {
 
 void graph_from_rules(const StoredSets& sets, const GraphOptions& options, SupportGraph& graph,
                       Context& context) {
-  std::vector<bool> removed(sets.head().dictionary.size());
-  for (const Item item : options.without) removed[item] = true;
+  const std::vector<bool> removed = item_flags(options.without, sets.head().dictionary.size());
   std::vector<std::unique_ptr<ListMaker>> makers(context.threads());
   const auto maker = [&](unsigned worker) -> ListMaker& {
     if (!makers[worker]) {

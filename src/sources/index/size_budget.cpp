@@ -11,16 +11,22 @@
 namespace tallyset {
 namespace {
 
-/// Whether the longest baskets alone show that the index has over `most_sets` pairs. A search
-/// counts all pairs before it lists one, which a few huge baskets put beyond any memory.
+/// The pairs that a trial may count without storing them: some hundreds of megabytes.
+constexpr std::size_t kMostUnstoredPairs = 10'000'000;
+
+/// Whether the longest baskets alone show that the index has over `most_sets` pairs, or its search
+/// far too many. It counts all pairs before it lists one, which a few huge baskets put beyond any
+/// memory.
 bool has_too_many_pairs(const Source& source, const MineOptions& options, Count min_count,
                         std::size_t most_sets) {
+  if (options.kind == Kind::kClosed || options.max_size < 2 || source.data() == nullptr) {
+    return false;
+  }
   // The others store every frequent pair of items that are not in every basket.
-  const bool drops_pairs = options.kind == Kind::kClosed || options.max_size < 2 ||
-                           options.border == Border::kGenerators ||
-                           options.border == Border::kInfrequent;
-  if (drops_pairs || source.data() == nullptr) return false;
-  const auto are_too_many = [&](Count items) { return items * (items - 1) / 2 > most_sets; };
+  const bool drops_pairs =
+      options.border == Border::kGenerators || options.border == Border::kInfrequent;
+  const std::size_t most = std::max(most_sets, drops_pairs ? kMostUnstoredPairs : 0);
+  const auto are_too_many = [&](Count items) { return items * (items - 1) / 2 > most; };
   const Baskets& baskets = source.data()->baskets();
   std::vector<std::size_t> rows;
   for (std::size_t row = 0; row < baskets.size(); ++row) {

@@ -251,7 +251,7 @@ Dataset decode_store(CheckedFile file, Context& context) {
   items.expect(items.left() == 0, "bytes follow its names");
 
   Baskets baskets = decode_blocks(file.sections, entries.size(), file.header.basket_count, context);
-  const std::vector<Count> counts = count_items(baskets, entries.size());
+  const std::vector<Count> counts = count_items(baskets, entries.size(), context);
   for (Item item = 0; item < entries.size(); ++item) entries[item].count = counts[item];
   items.expect(entries.empty() || entries.back().count != 0, "no basket holds one of its items");
   return {checked_dictionary(entries, std::move(facts), items), std::move(baskets),

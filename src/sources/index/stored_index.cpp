@@ -10,6 +10,7 @@
 #include "sources/index/index_formulas.hpp"
 #include "sources/index/index_reader.hpp"
 #include "sources/index/kept_items.hpp"
+#include "sources/index/list_closed.hpp"
 #include "sources/index/list_graph.hpp"
 #include "sources/index/support_graph.hpp"
 #include "tallyset/error.hpp"
@@ -91,7 +92,7 @@ SearchStats StoredIndex::search(const SearchOptions& options, Sink& sink, Contex
   require_determined(*this, options);
   const GraphOptions graph_options{options.min_count, size_read_by(options), options.without};
   if (options.kind == Kind::kNdi || options.kind == Kind::kFree) {
-    // The graph is the size of the generators, so it suits the searches that list that many.
+    // A graph from rules is the size of the generators, so it suits a search that lists as many.
     const bool by_graph = sets_->is_closed() ||
                           (options.depth == 1 && info().depth > 1 && !lists_infrequent(options));
     const std::unique_ptr<Counter> counter =
@@ -101,9 +102,14 @@ SearchStats StoredIndex::search(const SearchOptions& options, Sink& sink, Contex
   }
   Stopwatch clock;
   SearchStats stats;
-  const auto graph = derive_graph(*sets_, graph_options, context);
-  stats.phases.push_back({"derive", clock.lap()});
-  list_graph(*graph, options, sink, context);
+  if (sets_->is_closed() && options.kind == Kind::kClosed && options.without.empty()) {
+    context.begin_phase("listing");
+    list_stored_closed_sets(*sets_, options, sink, context);
+  } else {
+    const auto graph = derive_graph(*sets_, graph_options, context);
+    stats.phases.push_back({"derive", clock.lap()});
+    list_graph(*graph, options, sink, context);
+  }
   stats.phases.push_back({"list", clock.lap()});
   return stats;
 }

@@ -19,8 +19,9 @@ struct GraphOptions {
   ItemSpan without;
 };
 
-/// Every frequent set with its support, as a trie in the order of SetTrie in which sets with the
-/// same baskets share their children. Its size is about that of the generators.
+/// Every frequent set with its support, as a trie in the order of SetTrie. Where it comes from
+/// rules, sets with the same baskets share their children, and its size is about that of the
+/// generators.
 ///
 /// A set's list holds its frequent extensions by rising item. An extension with the set's own
 /// support is *perfect*. It is then perfect for every set below too, so it has no list, and the

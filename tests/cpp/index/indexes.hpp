@@ -32,6 +32,12 @@ inline std::shared_ptr<const Index> index_of(const Dataset& data, MineOptions op
   return index_from_bytes(std::string(built->bytes()), context);
 }
 
+inline oracle::Sets list(const Source& source, const SearchOptions& options, Context& context) {
+  oracle::ListSink sink;
+  source.search(options, sink, context);
+  return sink.sets();
+}
+
 inline std::string describe(const IndexInfo& info) {
   return std::string(kind_name(info.kind)) + " depth " + std::to_string(info.depth) + " border " +
          std::string(border_name(info.border)) + " count " + std::to_string(info.min_count) +

@@ -119,7 +119,36 @@ TEST(LargeIndex, FitsABudgetWithoutCountingThePairsOfHugeBaskets) {
   for (int item = 0; item < 30'000; ++item) huge.push_back(std::to_string(item));
   const std::vector<std::vector<std::string>> baskets{huge, huge, {"1", "2"}};
   const auto source = oracle::source_of(make_dataset(baskets));
-  EXPECT_EQ(build_index_within(*source, {}, 1'000'000, context)->info().min_count, 3U);
+  for (const MineOptions& options :
+       {MineOptions{}, MineOptions{.kind = Kind::kFree, .border = Border::kGenerators},
+        MineOptions{.kind = Kind::kFree, .border = Border::kInfrequent}}) {
+    EXPECT_EQ(build_index_within(*source, options, 1'000'000, context)->info().min_count, 3U);
+  }
+}
+
+// The twins have 450 million frequent pairs, and the stairs 2^40 frequent sets.
+TEST(LargeIndex, ListsItsClosedSetsWithoutDerivingTheOthers) {
+  Context context({.threads = 2, .memory_limit = std::size_t{300} << 20U});
+  std::vector<std::vector<std::string>> twins(2);
+  for (int item = 0; item < 30'000; ++item) twins[0].push_back(std::to_string(item));
+  twins[1] = twins[0];
+  twins.push_back({"other"});
+  std::vector<std::vector<std::string>> stairs;
+  for (std::ptrdiff_t step = 1; step <= 40; ++step) {
+    stairs.emplace_back(twins[0].begin(), twins[0].begin() + step);
+    stairs.insert(stairs.end(), 2 * step, {stairs.back().back()});
+  }
+  for (const auto& [baskets, sets] : {std::pair(twins, 2U), std::pair(stairs, 79U)}) {
+    const auto index = index_of(make_dataset(baskets), {.kind = Kind::kClosed}, 1, context);
+    oracle::ListSink sink;
+    index->search({.kind = Kind::kClosed}, sink, context);
+    EXPECT_EQ(sink.entries().size(), sets);
+    const std::size_t budget = index->bytes().size() * 3 / 4;
+    const auto source = oracle::source_of(make_dataset(baskets));
+    EXPECT_GT(
+        build_index_within(*source, {.kind = Kind::kClosed}, budget, context)->info().min_count,
+        1U);
+  }
 }
 
 }  // namespace

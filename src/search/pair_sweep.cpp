@@ -1,4 +1,4 @@
-#include "search/levelwise/pair_sweep.hpp"
+#include "search/pair_sweep.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -13,9 +13,9 @@ using kernels::pairs_below;
 
 /// Their table takes 8 MB for each thread, and the commoner pairs stay in the second-level cache.
 constexpr std::size_t kMostItems = 2048;
-/// Each task pads every matrix by half a word, so tasks are as long as the cache and the threads
-/// allow.
-constexpr std::size_t kTasksPerThread = 8;
+/// Each task pads every matrix by half a word, so tasks are long. Their length ignores the threads,
+/// since the shape of a matrix can decide the order of a result.
+constexpr std::size_t kUsualTasks = 24;
 constexpr std::size_t kLeastTaskRows = 16'384;
 constexpr std::size_t kMostTaskRows = 65'536;
 
@@ -42,9 +42,8 @@ PairSweep::PairSweep(const Rows& rows, ItemSpan items, std::span<Projection> pro
       projections_(projections),
       context_(context),
       kernels_(kernels::row_pair_kernels(context.isa())),
-      task_rows_(
-          std::clamp(words_for(rows.size() / kTasksPerThread / context.threads()) * kWordBits,
-                     kLeastTaskRows, kMostTaskRows)),
+      task_rows_(std::clamp(words_for(rows.size() / kUsualTasks) * kWordBits, kLeastTaskRows,
+                            kMostTaskRows)),
       tasks_(items.empty() ? 0 : (rows.size() + task_rows_ - 1) / task_rows_),
       workers_(context.threads()),
       starts_(tasks_ + 1),
