@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "platform/console.hpp"
 #include "platform/machine.hpp"
+#include "platform/pages.hpp"
 #include "tallyset/error.hpp"
 #include "tallyset/value.hpp"
 
@@ -73,6 +74,8 @@ Job::Job(const Description& description, const JobOptions& options, const Spelli
       format_(chosen_format(description.writes, options)),
       file_(options.output),
       context_(context_options()) {
+  // Within a tight limit, the memory that the heap keeps would be missed.
+  if (options.resources.memory_limit == 0) prefer_huge_heap();
   if (!format_) format_ = file_.is_terminal() ? Format::kTable : Format::kCsv;
   if (!file_.is_terminal()) return;
   if (description.name == "index") throw UsageError("an index is binary; give -o FILE.tally");

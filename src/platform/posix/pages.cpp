@@ -5,6 +5,10 @@
 #include <cstdint>
 #include <new>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace tallyset {
 
 void* map_pages(std::size_t length) {
@@ -24,6 +28,20 @@ void prefer_huge_pages([[maybe_unused]] void* memory,
                        [[maybe_unused]] std::size_t length) noexcept {
 #ifdef MADV_HUGEPAGE
   madvise(memory, length, MADV_HUGEPAGE);
+#endif
+}
+
+void prefer_huge_heap() noexcept {
+#ifdef __GLIBC__
+  // glibc moves its thresholds this far by itself once it has freed a block of this size.
+  constexpr int kBytes = 16 << 20;
+  mallopt(M_MMAP_THRESHOLD, kBytes);
+  mallopt(M_TRIM_THRESHOLD, 2 * kBytes);
+  constexpr std::size_t kLength = kBytes - kHugePage;
+  char* const block = static_cast<char*>(::operator new(kLength, std::nothrow));
+  const std::size_t lead = -reinterpret_cast<std::uintptr_t>(block) % kHugePage;
+  if (block != nullptr) prefer_huge_pages(block + lead, kLength - kHugePage);
+  ::operator delete(block);
 #endif
 }
 

@@ -15,6 +15,8 @@ void* map_pages(std::size_t length) {
 
 void prefer_huge_pages(void* /*memory*/, std::size_t /*length*/) noexcept {}
 
+void prefer_huge_heap() noexcept {}
+
 void populate_pages(void* /*memory*/, std::size_t /*length*/) noexcept {}
 
 void unmap_pages(void* memory, std::size_t /*length*/) noexcept {
