@@ -38,6 +38,12 @@ HWY_INLINE auto is_less(WordVector left, WordVector right) {
   return hn::RebindMask(kWords, hn::Lt(hn::BitCast(kSigned, left), hn::BitCast(kSigned, right)));
 }
 
+/// The place of the lowest set bit, or 63 if there is none. GCC gives std::countr_zero a branch for
+/// that case.
+HWY_INLINE std::uint32_t lowest_bit_or_any(Word bits) {
+  return static_cast<std::uint32_t>(hwy::Num0BitsBelowLS1Bit_Nonzero64(bits | Word{1} << 63U));
+}
+
 /// Lane i is true when bit i is set.
 template <typename Tag>
 HWY_INLINE auto lanes_from_bits(Tag tag, Word bits) {

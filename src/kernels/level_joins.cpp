@@ -170,7 +170,7 @@ class Joiner {  // NOLINT(*-member-init): the scratch arrays are written before 
     std::uint32_t* groups = out_.groups.data() + first;
     for (Word shared = set.shared; shared != 0;) {
       for (std::size_t step = 0; step < kAtOnce; ++step, shared &= shared - 1) {
-        *items++ = kMaskedItems - 1 - static_cast<Item>(std::countr_zero(shared));
+        *items++ = kMaskedItems - 1 - lowest_bit_or_any(shared);
         *groups++ = group;
       }
     }

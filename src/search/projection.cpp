@@ -158,6 +158,19 @@ void Projection::fill_columns(ItemSpan items, const kernels::BitMatrix& matrix) 
       });
 }
 
+void Projection::fill_bit_rows(ItemSpan items, std::size_t columns,
+                               const kernels::BitMatrix& matrix, Word* rows, std::size_t stride) {
+  std::fill_n(matrix.bits, (columns + 1) * matrix.stride, 0);
+  for_each_block_of(items, [=](const Item* kept, const std::uint32_t* slots, std::size_t size) {
+    for (std::size_t at = 0; at < size; ++at) {
+      const std::size_t column = kept[at];
+      const std::size_t slot = slots[at];
+      rows[slot * stride + column / kWordBits] |= Word{1} << (column % kWordBits);
+      matrix.column(std::min(column, columns))[slot / kWordBits] |= Word{1} << (slot % kWordBits);
+    }
+  });
+}
+
 void Projection::fill_rows(ItemSpan items, Rows& out) {
   out.borrowed = nullptr;
   out.shifts = shifts_;

@@ -43,6 +43,10 @@ class alignas(64) Projection {
 
   /// Fills column j of `matrix` with the slots that hold items[j].
   void fill_columns(ItemSpan items, const kernels::BitMatrix& matrix);
+  /// The same for the first `columns` items, with a last column for all others. Also sets bit j in
+  /// the `stride` words of row s of `rows` if slot s holds items[j].
+  void fill_bit_rows(ItemSpan items, std::size_t columns, const kernels::BitMatrix& matrix,
+                     Word* rows, std::size_t stride);
   /// Makes row s of `out` list the positions j for which slot s holds items[j].
   void fill_rows(ItemSpan items, Rows& out);
 

@@ -29,6 +29,7 @@ Miner::Miner(const SearchOptions& options, std::size_t item_count, std::vector<M
       context_(context),
       entry_kernels_(kernels::entry_kernels(context.isa())),
       column_kernels_(kernels::column_kernels(context.isa())),
+      bit_row_kernels_(kernels::bit_row_kernels(context.isa())),
       mask_kernels_(kernels::mask_kernels(context.isa())),
       word_kernels_(kernels::word_kernels(context.isa())),
       optional_(item_count + 1),
@@ -78,6 +79,8 @@ void Miner::visit(const Node& node, std::uint32_t child, std::size_t depth) {
     visit_masks(node, child, depth);
   } else if (node.form == Form::kMatrix) {
     visit_matrix(node, child, depth);
+  } else if (node.form == Form::kBitRows) {
+    visit_bit_rows(node, child, depth);
   } else if (node.is_root && node.swept.has(child)) {
     visit_swept(node, child, depth);
   } else {
@@ -157,6 +160,16 @@ bool Miner::select(std::span<const ItemCount> frequent, std::uint32_t child, con
     return false;
   }
   selection_ = {support, next.candidates, next.columns, entries, entries + guard_entries};
+  return true;
+}
+
+/// As select, where a matrix has a column for each of `frequent`. `next` gets their numbers.
+bool Miner::select_from_matrix(std::span<const ItemCount> frequent, std::uint32_t child,
+                               const Node& node, Node& next) {
+  if (!select(frequent, child, node.items.data(), next)) return false;
+  std::uint32_t* const numbers = counts_.data();
+  for (std::uint32_t at = 0; at < frequent.size(); ++at) numbers[frequent[at].item] = at;
+  for (std::uint32_t at = 0; at < next.columns; ++at) next.numbers[at] = numbers[selected_[at]];
   return true;
 }
 

@@ -15,9 +15,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "kernels/bit_rows.hpp"
 #include "kernels/masks.hpp"
 #include "kernels/words.hpp"
 #include "search/depth_first/swept_items.hpp"
@@ -31,6 +33,8 @@ namespace tallyset {
 enum class Form {
   /// Sparse: each row lists its columns, and each candidate its rows.
   kLists,
+  /// Sparse and not very wide: a bit matrix of the candidates, and a bitmap for each row.
+  kBitRows,
   /// A bit for each row and column, often an ancestor's matrix under a narrower cover.
   kMatrix,
   /// Dense, with at most 64 columns: a word for each row, with equal rows merged.
@@ -57,6 +61,10 @@ struct Node : std::enable_shared_from_this<Node> {
   ItemLists occurrences;
   /// Only a root has any.
   SweptItems swept;
+
+  // kBitRows, with `matrix`, `storage` and `numbers`
+  Buffer<Word> bit_rows;
+  std::size_t row_stride = 0;
 
   // kMatrix
   BitMatrix matrix;
@@ -109,6 +117,8 @@ class alignas(64) Miner {
   Node& node_at(std::size_t depth, std::size_t columns);
   bool select(std::span<const ItemCount> frequent, std::uint32_t child, const Item* items,
               Node& next);
+  bool select_from_matrix(std::span<const ItemCount> frequent, std::uint32_t child,
+                          const Node& node, Node& next);
   std::span<const ItemCount> frequent_columns(std::size_t columns);
   bool report(std::uint32_t support, std::size_t perfect, std::size_t candidates,
               std::size_t columns);
@@ -126,7 +136,19 @@ class alignas(64) Miner {
   void visit_swept(const Node& root, std::uint32_t child, std::size_t depth);
   [[nodiscard]] bool prefers_lists(const Selection& selection, std::size_t rows) const;
 
+  // miner_bit_rows.cpp
+  void visit_bit_rows(const Node& node, std::uint32_t child, std::size_t depth);
+  void enter_bit_rows_from_lists(Node& node, std::size_t depth);
+  void enter_bit_rows_from_matrix(Node& node, std::size_t rows, std::size_t depth);
+  void enter_bit_rows(Node& node, std::size_t depth);
+  kernels::BitRows bit_rows_in(const Node& node, const Word* cover);
+  std::optional<kernels::Columns> frequent_in(const kernels::BitRows& rows, std::uint32_t limit,
+                                              std::uint32_t first_guard);
+  void lay_out_bit_rows(Node& node, std::size_t rows);
+  [[nodiscard]] bool prefers_bit_rows(std::size_t rows) const;
+
   // miner_matrix.cpp
+  [[nodiscard]] double matrix_cost(const Selection& selection, std::size_t rows) const;
   void visit_matrix(const Node& node, std::uint32_t child, std::size_t depth);
   void enter_own_matrix(Node& node, std::size_t rows, std::size_t depth);
   void enter_matrix(Node& node, std::size_t rows, std::size_t depth);
@@ -152,6 +174,7 @@ class alignas(64) Miner {
   Context& context_;
   const kernels::EntryKernels& entry_kernels_;
   const kernels::ColumnKernels& column_kernels_;
+  const kernels::BitRowKernels& bit_row_kernels_;
   const kernels::MaskKernels& mask_kernels_;
   const kernels::WordKernels& word_kernels_;
 
@@ -174,6 +197,8 @@ class alignas(64) Miner {
   Buffer<ItemCount> frequent_;
   Buffer<std::uint32_t> counts_;
   Buffer<std::uint32_t> positions_;
+  Buffer<std::uint32_t> row_numbers_;
+  Buffer<Word> frequent_bits_;
   Packing packing_;
   Buffer<Word> scratch_masks_;
   Buffer<std::uint32_t> scratch_weights_;

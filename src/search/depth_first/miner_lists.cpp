@@ -17,8 +17,7 @@ bool Miner::prefers_lists(const Selection& selection, std::size_t rows) const {
       static_cast<double>(selection.candidate_entries) * row_count / selection.support;
   const double row_length = static_cast<double>(selection.entries) / selection.support;
   const double on_lists = visits * (8 + 1.5 * row_length) + 100 * candidates;
-  const double counted_columns = guarded_ ? selection.columns : candidates / 2;
-  return on_lists < candidates * counted_columns * (2 + row_count / 256);
+  return on_lists < matrix_cost(selection, rows);
 }
 
 void Miner::search_root(const Baskets& baskets, std::span<const Count> counts, Emitter& emitter) {
@@ -73,13 +72,9 @@ void Miner::visit_swept(const Node& root, std::uint32_t child, std::size_t depth
   const std::span<const ItemCount> frequent = root.swept.frequent(child);
   Node& next = node_at(depth, frequent.size());
   selection_.support = root.supports[child];
-  if (!select(frequent, child, root.items.data(), next)) return;
+  if (!select_from_matrix(frequent, child, root, next)) return;
   next.matrix = root.swept.matrix(child);
   next.owner = &root;
-  for (std::uint32_t at = 0; at < next.columns; ++at) {
-    next.numbers[at] = static_cast<std::uint32_t>(
-        std::ranges::lower_bound(frequent, selected_[at], {}, &ItemCount::item) - frequent.begin());
-  }
   cover_all(next.matrix, next.cover);
   enter_matrix(next, next.matrix.words * kWordBits, depth);
 }
@@ -111,6 +106,8 @@ void Miner::visit_lists(const Node& node, std::uint32_t child, std::size_t depth
     std::ranges::transform(selected, next.masks.data(),
                            [this](Item column) { return projection_.column_of(column); });
     enter_word(next, depth);
+  } else if (projection_.shifts().empty() && prefers_bit_rows(projection_.slot_count())) {
+    enter_bit_rows_from_lists(next, depth);
   } else if (prefers_lists(selection_, projection_.slot_count())) {
     projection_.fill_rows(selected, next.rows);
     enter_lists(next, {&projection_, 1}, depth);

@@ -13,6 +13,13 @@ namespace tallyset {
 
 using kernels::padded_words;
 
+/// Rough processor cycles for counting the selection's children on a matrix.
+double Miner::matrix_cost(const Selection& selection, std::size_t rows) const {
+  const auto candidates = static_cast<double>(selection.candidates);
+  const double counted_columns = guarded_ ? selection.columns : candidates / 2;
+  return candidates * counted_columns * (2 + static_cast<double>(rows) / 256);
+}
+
 void Miner::visit_matrix(const Node& node, std::uint32_t child, std::size_t depth) {
   const BitMatrix& matrix = node.matrix;
   const std::uint32_t counted = guarded_ ? node.columns : child;

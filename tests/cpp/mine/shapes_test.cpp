@@ -36,7 +36,7 @@ struct Shape {
   Count min_count;
 };
 
-constexpr std::array<Shape, 8> kShapes{{
+constexpr std::array<Shape, 10> kShapes{{
     {"dense", 22, 1500, 1500, 0.97, 0.03, 600},
     {"dense with repeats", 22, 200, 4500, 0.97, 0.03, 2000},
     {"dense and tall", 13, 40'000, 40'000, 0.7, 0.05, 3500},
@@ -45,6 +45,8 @@ constexpr std::array<Shape, 8> kShapes{{
     {"sparse", 700, 4000, 4000, 0.5, 0.6, 4},
     {"sparse with repeats", 400, 700, 9000, 0.4, 0.5, 30},
     {"sparse and flat", 500, 6000, 6000, 0.012, 0.001, 3},
+    {"sparse and wide", 1300, 2500, 2500, 0.6, 0.9, 2},
+    {"sparse and tall", 900, 20'000, 20'000, 0.6, 0.35, 40},
 }};
 
 Dataset generate(const Shape& shape) {
