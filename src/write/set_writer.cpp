@@ -101,6 +101,7 @@ class LineWriter final : public SetWriter {
   struct alignas(64) Desk {
     Endings endings;
     kernels::LineScratch scratch;
+    std::size_t last_bytes = 0;
   };
 
   Desk& desk_of(std::thread::id thread) {
@@ -131,11 +132,14 @@ class LineWriter final : public SetWriter {
         thread_ = std::this_thread::get_id();
         desk_ = &writer_.desk_of(thread_);
       }
-      auto& [endings, scratch] = *desk_;
+      auto& [endings, scratch, last_bytes] = *desk_;
       text_.clear();
+      // A new lane takes the room that the thread's last text needed, and does not grow into it.
+      if (text_.capacity() == 0) text_.room(last_bytes + last_bytes / 4);
       lines_ = writer_.output_.format == Format::kFimi
                    ? writer_.kernels_.write_plain(batch, labels, endings, scratch, text_)
                    : writer_.kernels_.write_sorted(batch, labels, opening, endings, scratch, text_);
+      last_bytes = text_.size();
     }
 
     [[nodiscard]] std::size_t held_bytes() const override { return text_.capacity(); }
