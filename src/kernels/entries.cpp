@@ -19,10 +19,16 @@ namespace {
 /// Lists of up to this many items stay in the second-level cache, and need no prefetching.
 constexpr std::size_t kCachedItems = std::size_t{1} << 16U;
 
+/// Both lines that a vector from there can touch.
+HWY_INLINE void prefetch_vector(const Item* items) {
+  prefetch_read(items);
+  prefetch_read(items + 15);
+}
+
 template <bool kPrefetch>
 Gathered gather_rows(const GatherJob job, std::size_t room, Item* items, std::uint32_t* slots) {
   // A row's offset is fetched this many rows ahead, and its items half as many.
-  constexpr std::size_t kLookAhead = 96;
+  constexpr std::size_t kLookAhead = 160;
   const std::uint64_t* const offsets = job.lists->offsets.data();
   const Item* const source = job.lists->items.data();
   const std::uint32_t* const rows = job.rows;
@@ -32,19 +38,17 @@ Gathered gather_rows(const GatherJob job, std::size_t room, Item* items, std::ui
   std::size_t written = 0;
   std::size_t done = 0;
   if (kPrefetch && rows != nullptr) {
-    for (const std::uint32_t row : std::span(rows, std::min(row_count, kLookAhead))) {
-      prefetch_read(source + offsets[row]);
-      prefetch_read(source + offsets[row] + 15);
+    for (const std::uint32_t row : std::span(rows, std::min(row_count, kLookAhead / 2))) {
+      prefetch_vector(source + offsets[row]);
     }
   }
   for (; done < row_count; ++done, slot = hn::Add(slot, hn::Set(kInts, 1))) {
     const std::size_t row = rows == nullptr ? job.first_row + done : rows[done];
     if (kPrefetch && rows != nullptr) {
-      prefetch_read(offsets + rows[std::min(done + kLookAhead, row_count - 1)]);
-      const std::uint64_t* const ahead =
-          offsets + rows[std::min(done + kLookAhead / 2, row_count - 1)];
-      prefetch_read(source + ahead[0]);
-      prefetch_read(source + ahead[0] + 15);
+      const std::uint64_t* const range = offsets + rows[std::min(done + kLookAhead, row_count - 1)];
+      prefetch_read(range);
+      prefetch_read(range + 1);
+      prefetch_vector(source + offsets[rows[std::min(done + kLookAhead / 2, row_count - 1)]]);
     } else if (kPrefetch) {
       prefetch_read(offsets + row + 2 * kLookAhead);
       prefetch_read(source + offsets[row] + 8 * kLookAhead);
