@@ -16,3 +16,5 @@ foreach(area IN LISTS areas)
   endif()
   add_test(NAME ${area} COMMAND ${area}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
 endforeach()
+# The longest start first, so that the others run beside them.
+set_tests_properties(mine index PROPERTIES COST 10)

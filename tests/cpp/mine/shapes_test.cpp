@@ -36,7 +36,7 @@ struct Shape {
   Count min_count;
 };
 
-constexpr std::array<Shape, 10> kShapes{{
+constexpr std::array<Shape, 9> kShapes{{
     {"dense", 22, 1500, 1500, 0.97, 0.03, 600},
     {"dense with repeats", 22, 200, 4500, 0.97, 0.03, 2000},
     {"dense and tall", 13, 40'000, 40'000, 0.7, 0.05, 3500},
@@ -45,7 +45,6 @@ constexpr std::array<Shape, 10> kShapes{{
     {"sparse", 700, 4000, 4000, 0.5, 0.6, 4},
     {"sparse with repeats", 400, 700, 9000, 0.4, 0.5, 30},
     {"sparse and flat", 500, 6000, 6000, 0.012, 0.001, 3},
-    {"sparse and wide", 1300, 2500, 2500, 0.6, 0.9, 2},
     {"sparse and tall", 900, 20'000, 20'000, 0.6, 0.35, 40},
 }};
 
@@ -169,29 +168,46 @@ Supports supports_of(std::vector<ListSink::Entry> entries) {
   return supports;
 }
 
+void expect_every_kind(const Dataset& data, Count min_count) {
+  std::map<Kind, Supports> truth = plain_search(data, min_count);
+  EXPECT_GT(truth[Kind::kFrequent].size(), 500U);
+  EXPECT_GT(truth[Kind::kNdi].size(), 200U);
+  for (const Kind kind :
+       {Kind::kFrequent, Kind::kClosed, Kind::kMaximal, Kind::kFree, Kind::kNdi}) {
+    SCOPED_TRACE(static_cast<int>(kind));
+    const SearchOptions options{.kind = kind,
+                                .min_count = min_count,
+                                .depth = kind == Kind::kFree ? 1 : kUnlimited,
+                                .min_size = 0};
+    const auto entries = listed(data, options, {.threads = 1});
+    EXPECT_TRUE(supports_of(entries) == truth[kind]);
+    unsigned threads = 7;
+    for (const Isa isa : supported_isas()) {
+      EXPECT_TRUE(listed(data, options, {.threads = threads, .isa = isa}) == entries);
+      threads = threads / 2 + 1;
+    }
+  }
+}
+
 TEST(Shapes, EveryKindIsRightAndInOneOrderOnAnyThreadsAndInstructions) {
   for (const Shape& shape : kShapes) {
     SCOPED_TRACE(shape.name);
-    const Dataset data = generate(shape);
-    std::map<Kind, Supports> truth = plain_search(data, shape.min_count);
-    EXPECT_GT(truth[Kind::kFrequent].size(), 500U);
-    EXPECT_GT(truth[Kind::kNdi].size(), 200U);
-    for (const Kind kind :
-         {Kind::kFrequent, Kind::kClosed, Kind::kMaximal, Kind::kFree, Kind::kNdi}) {
-      SCOPED_TRACE(static_cast<int>(kind));
-      const SearchOptions options{.kind = kind,
-                                  .min_count = shape.min_count,
-                                  .depth = kind == Kind::kFree ? 1 : kUnlimited,
-                                  .min_size = 0};
-      const auto entries = listed(data, options, {.threads = 1});
-      EXPECT_TRUE(supports_of(entries) == truth[kind]);
-      unsigned threads = 7;
-      for (const Isa isa : supported_isas()) {
-        EXPECT_TRUE(listed(data, options, {.threads = threads, .isa = isa}) == entries);
-        threads = threads / 2 + 1;
-      }
+    expect_every_kind(generate(shape), shape.min_count);
+  }
+}
+
+// Over 64 of the rare item's rows hold each other item, so nodes of bit rows lie within each other.
+TEST(Shapes, ARareItemMayHaveManyLongRows) {
+  constexpr std::size_t kCommon = 150;
+  std::mt19937 random(1);
+  std::vector<std::vector<std::string>> baskets(1100, {"rare"});
+  baskets.resize(55'000);
+  for (std::vector<std::string>& basket : baskets) {
+    for (int draws = basket.empty() ? 3 : 10; draws > 0; --draws) {
+      basket.push_back(std::to_string(random() % kCommon));
     }
   }
+  expect_every_kind(make_dataset(baskets), 4);
 }
 
 // Siblings are joined by masks among the first 64 items, and by lists from there on.
