@@ -198,12 +198,12 @@ TEST(Shapes, EveryKindIsRightAndInOneOrderOnAnyThreadsAndInstructions) {
 
 // Over 64 of the rare item's rows hold each other item, so nodes of bit rows lie within each other.
 TEST(Shapes, ARareItemMayHaveManyLongRows) {
-  constexpr std::size_t kCommon = 150;
+  constexpr std::size_t kCommon = 300;
   std::mt19937 random(1);
   std::vector<std::vector<std::string>> baskets(1100, {"rare"});
-  baskets.resize(55'000);
+  baskets.resize(125'000);
   for (std::vector<std::string>& basket : baskets) {
-    for (int draws = basket.empty() ? 3 : 10; draws > 0; --draws) {
+    for (int draws = basket.empty() ? 3 : 20; draws > 0; --draws) {
       basket.push_back(std::to_string(random() % kCommon));
     }
   }

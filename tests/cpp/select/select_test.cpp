@@ -69,8 +69,9 @@ std::vector<Listed> mined(const Source& source, const MinePlan& plan, Context& c
   mine(source, plan, sink, context);
   std::vector<Listed> listed;
   for (const oracle::ListSink::Entry& entry : sink.entries()) {
-    listed.push_back({letters_of(source, entry.items), entry.found.count});
-    std::ranges::sort(listed.back().letters);
+    std::vector<Item> items = entry.items;
+    std::ranges::sort(items, {}, [&](Item item) { return source.dictionary().label(item); });
+    listed.push_back({letters_of(source, items), entry.found.count});
     if (plan.search.bounds) listed.back().bounds = entry.found.bounds;
   }
   return listed;
@@ -163,6 +164,30 @@ TEST(Select, LargeResultsSortAndCutAsAPlainSortDoes) {
       ASSERT_EQ(listed.size(), std::min(top, expected.size()));
       ASSERT_TRUE(std::equal(listed.begin(), listed.end(), expected.begin())) << top;
     }
+  }
+}
+
+// A set of up to 120 distinct items sorts as one number, of one word or two.
+TEST(Select, SortingIsRightOnBothSidesOfEachWidthOfKey) {
+  std::mt19937 random(4);
+  Context context({.threads = 2});
+  for (const std::size_t items : {54, 55, 64, 65, 117, 118, 121}) {
+    std::vector<std::vector<std::string>> baskets(40);
+    for (std::size_t item = 0; item < items; ++item) {
+      const std::string label{static_cast<char>('a' + item / 26),
+                              static_cast<char>('a' + item % 26)};
+      // Counts of 1 to 12 take four bits of the key.
+      for (std::size_t row = 0; row <= item % 12; ++row) {
+        baskets[(3 * row + item + random() % 3) % baskets.size()].push_back(label);
+      }
+    }
+    const auto source = oracle::source_of(make_dataset(baskets));
+    MinePlan plan{.search = {.kind = Kind::kFrequent, .max_size = 3}};
+    const std::vector<Listed> expected = best_first(mined(*source, plan, context));
+    ASSERT_GT(expected.size(), 500U);
+    plan.sort = true;
+    EXPECT_TRUE(collected(*source, plan, context) == expected) << items;
+    EXPECT_TRUE(mined(*source, plan, context) == expected) << items;
   }
 }
 
