@@ -37,7 +37,7 @@ std::unique_ptr<OrderedSets> sets_at(Itemsets sets, Buffer<std::uint32_t> positi
 inline constexpr std::size_t kSortBytesPerSet = 34;
 
 /// The first `top` sets by falling count, then rising size, then label order.
-std::unique_ptr<OrderedSets> sort_sets(HeldSets sets, std::size_t top, LabelRanks& ranks,
+std::unique_ptr<OrderedSets> sort_sets(HeldSets held, std::size_t top, LabelRanks& ranks,
                                        Context& context);
 
 /// The same, several times as fast, but null unless each set fits in one number. The sets then
