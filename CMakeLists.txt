@@ -53,6 +53,9 @@ target_include_directories(tallyset PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DI
 target_link_libraries(tallyset PRIVATE
   Threads::Threads "$<BUILD_INTERFACE:tallyset_internal;${tallyset_libraries}>")
 tallyset_precompile(tallyset)
+# A kernel includes itself for each instruction set, and the system's headers define many macros.
+list(FILTER library_sources EXCLUDE REGEX "/src/(kernels|platform)/")
+tallyset_join_folders(tallyset ${library_sources})
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # After a precompiled header, GCC mistakes the level of optimisation in Highway's pragmas.
   file(GLOB kernel_sources src/kernels/*.cpp)

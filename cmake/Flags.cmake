@@ -58,6 +58,21 @@ function(tallyset_precompile target)
   endif()
 endfunction()
 
+# Usage: tallyset_join_folders(TARGET SOURCES...)
+# Builds that only check the code compile each folder of these as one unit, which is much quicker.
+function(tallyset_join_folders target)
+  if(NOT CMAKE_BUILD_TYPE MATCHES "Sanitized|Quick")
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${source})
+    cmake_path(GET path PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "${folder}" group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # Loading a shared library takes as long as mining a small file, so the program gets its own copy
 # of all but the C library, which iconv needs shared.
 function(tallyset_start_quickly target)

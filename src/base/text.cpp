@@ -40,9 +40,9 @@ const char* skip_ascii(const char* next, const char* end) {
 template <typename Has>
 std::size_t wide_space_length(const Has& has) {
   // No-break, narrow no-break, zero-width and ideographic spaces, and the byte-order mark.
-  constexpr std::array<std::string_view, 5> kSpaces{"\u00A0", "\u202F", "\u200B", "\u3000",
-                                                    "\uFEFF"};
-  for (const std::string_view space : kSpaces) {
+  constexpr std::array<std::string_view, 5> kWideSpaces{"\u00A0", "\u202F", "\u200B", "\u3000",
+                                                        "\uFEFF"};
+  for (const std::string_view space : kWideSpaces) {
     if (has(space)) return space.size();
   }
   return 0;

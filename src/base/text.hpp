@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -7,6 +8,9 @@
 #include <string_view>
 
 namespace tallyset {
+
+/// What a search of text gives when it finds nothing.
+inline constexpr std::size_t kNowhere = std::string_view::npos;
 
 inline bool is_space(char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); }
 inline bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }

@@ -12,7 +12,7 @@ namespace {
 using Row = Covers::Row;
 using Word = Covers::Word;
 
-constexpr std::size_t kRowsPerCheckpoint = 1U << 16U;
+constexpr std::size_t kCoveredRowsPerCheckpoint = 1U << 16U;
 
 /// Moves the rows that are also in `others` to the front, and returns their number. `others` is
 /// the longer list, so it is crossed in doubling steps.
@@ -104,7 +104,7 @@ void Covers::fill(Context& context) {
   for_each_run(rows.size(), length, context, [&](Run run, unsigned /*worker*/) {
     std::uint64_t* const places = next[run.first / length].data();
     for (std::size_t row = run.first; row < run.end; ++row) {
-      if (row % kRowsPerCheckpoint == 0) context.checkpoint();
+      if (row % kCoveredRowsPerCheckpoint == 0) context.checkpoint();
       for (const Item item : rows[row]) {
         if (has_bitmap(item)) {
           bitmaps_[places_[item] * words_ + row / 64] |= Word{1} << (row % 64);

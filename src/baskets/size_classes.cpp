@@ -11,7 +11,7 @@ namespace tallyset {
 namespace {
 
 constexpr std::uint64_t kLargestExactSize = 32;
-constexpr std::size_t kRowsPerCheckpoint = 4096;
+constexpr std::size_t kSizedRowsPerCheckpoint = 4096;
 
 /// The smallest size in the step that `size` falls in.
 std::uint64_t step_start(std::uint64_t size) {
@@ -106,7 +106,7 @@ SizeTally tally_run(const ItemLists& rows, Run run, std::span<const Count> weigh
   for (std::uint32_t size = 0; size + 1 < starts.size(); ++size) {
     Count baskets = 0;
     for (std::size_t at = starts[size]; at < starts[size + 1]; ++at) {
-      if (at % kRowsPerCheckpoint == 0) context.checkpoint();
+      if (at % kSizedRowsPerCheckpoint == 0) context.checkpoint();
       const std::size_t row = run.first + order[at];
       const Count weight = weights.empty() ? 1 : weights[row];
       if (weight == 0) continue;

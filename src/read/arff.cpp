@@ -11,9 +11,9 @@ namespace tallyset::reading {
 namespace {
 
 /// The words of one line. A % outside quotes starts a comment.
-class Words {
+class ArffWords {
  public:
-  explicit Words(std::string_view line) : rest_(line) {}
+  explicit ArffWords(std::string_view line) : rest_(line) {}
 
   bool at_end() {
     while (!rest_.empty() && is_space(rest_[0])) rest_.remove_prefix(1);
@@ -72,7 +72,7 @@ class Words {
   std::string_view rest_;
 };
 
-ArffAttribute read_attribute(Words& words) {
+ArffAttribute read_attribute(ArffWords& words) {
   ArffAttribute attribute{std::string(trim(words.take_string()))};
   if (words.accept('{')) {
     if (!words.accept('}')) attribute.omitted = words.take_string();
@@ -108,7 +108,7 @@ class ArffSplitter final : public RowSplitter {
 
  private:
   bool split_row() override {
-    Words words(take_line());
+    ArffWords words(take_line());
     if (words.at_end()) return true;
     if (words.accept('{')) {
       split_sparse(words);
@@ -121,7 +121,7 @@ class ArffSplitter final : public RowSplitter {
     return true;
   }
 
-  void split_sparse(Words& words) {
+  void split_sparse(ArffWords& words) {
     for (; !words.accept('}'); words.accept(',')) {
       const std::optional<std::int64_t> index = plain_integer(take(words));
       if (!index || std::cmp_less(*index, cells().size()) ||
@@ -152,7 +152,7 @@ class ArffSplitter final : public RowSplitter {
     while (cells().size() < width) add_cell(attributes_[cells().size()].omitted);
   }
 
-  std::string_view take(Words& words) {
+  std::string_view take(ArffWords& words) {
     return words.take([this]() -> std::string& { return new_text(); });
   }
 
@@ -176,7 +176,7 @@ std::vector<ArffAttribute> read_arff_header(TextFile& file, Cursor& cursor) {
   LineReader lines(file, cursor);
   while (const std::optional<std::string_view> line = lines.next()) {
     try {
-      Words words(*line);
+      ArffWords words(*line);
       if (words.at_end()) continue;
       const std::string keyword = fold_case(words.take_string());
       if (keyword == "@attribute") {

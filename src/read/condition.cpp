@@ -13,8 +13,6 @@
 namespace tallyset::reading {
 namespace {
 
-constexpr std::size_t kNone = std::string_view::npos;
-
 std::size_t find_sign(std::string_view text) {
   return std::min(text.find_first_of("<>="), text.find("!="));
 }
@@ -40,21 +38,21 @@ Condition::Condition(std::string_view text, const ReadOptions& options,
 }
 
 bool Condition::has_operator(std::string_view text) {
-  return find_sign(text) != kNone || find_in(text, 0) != kNone;
+  return find_sign(text) != kNowhere || find_in(text, 0) != kNowhere;
 }
 
 bool Condition::read_membership(const std::function<bool(std::string_view)>& is_column) {
   const std::string_view text = text_;
   const std::size_t sign = find_sign(text);
   // "Built in year>5" is a comparison.
-  if (sign != kNone && is_column && is_column(unquoted(text.substr(0, sign)))) return false;
+  if (sign != kNowhere && is_column && is_column(unquoted(text.substr(0, sign)))) return false;
   std::string_view list;
   for (std::size_t at = find_in(text, 0); at < sign; at = find_in(text, at + 1)) {
     std::string_view column = text.substr(0, at);
     const bool negated = column.ends_with(" not") || column.ends_with(" NOT");
     column = unquoted(column.substr(0, negated ? at - 4 : at));
     const bool known = is_column && is_column(column);
-    if (!known && (!list.empty() || (sign != kNone && is_column))) continue;
+    if (!known && (!list.empty() || (sign != kNowhere && is_column))) continue;
     column_ = column;
     list = text.substr(at + 4);
     below_ = above_ = negated;
@@ -167,7 +165,7 @@ Message Condition::no_match(std::vector<std::string_view> values) const {
       ranked.push_back({{false, std::abs(moment->seconds() - wanted.moment->seconds())}, value});
     } else {
       const std::string text = fold_case(value.substr(0, kComparedBytes));
-      const std::size_t edits = text.find(folded) != kNone ? 1 : edit_distance(text, folded);
+      const std::size_t edits = text.find(folded) != kNowhere ? 1 : edit_distance(text, folded);
       ranked.push_back({{true, text == folded ? 0 : static_cast<double>(edits)}, value});
     }
   }

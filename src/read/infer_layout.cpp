@@ -187,7 +187,7 @@ bool is_column_name(std::string_view cell) {
 /// The rows above ragged baskets that are plainly no baskets: a header, comments, or titles set
 /// off by the only blank line. None of their values occurs again.
 std::size_t rows_above_baskets(SampleRows rows, bool spaces) {
-  constexpr std::size_t kFewestBaskets = 8;
+  constexpr std::size_t kFewestBelowTitles = 8;
   constexpr std::ptrdiff_t kMostTitles = 6;
   if (rows.size() < 3) return 0;
   if (std::ranges::all_of(rows[0].cells, is_column_name) && recurring_values(rows) == 0) return 1;
@@ -205,7 +205,7 @@ std::size_t rows_above_baskets(SampleRows rows, bool spaces) {
   const auto gap = std::ranges::find_if(rest, &SampleRow::after_blank);
   if (gap - rest.begin() >= kMostTitles ||
       std::ranges::count_if(rest, &SampleRow::after_blank) != 1 ||
-      std::cmp_less(rest.end() - gap, kFewestBaskets)) {
+      std::cmp_less(rest.end() - gap, kFewestBelowTitles)) {
     return 0;
   }
   const auto titles = static_cast<std::size_t>(gap - rest.begin()) + 1;

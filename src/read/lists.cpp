@@ -11,8 +11,6 @@
 namespace tallyset::reading {
 namespace {
 
-constexpr std::size_t kNone = std::string_view::npos;
-
 bool is_quote(char byte) { return byte == '"' || byte == '\''; }
 
 /// How Python, JSON and R print a missing member.
@@ -92,7 +90,7 @@ class LineSplitter final : public RowSplitter {
   /// Whether every quote between the outer two is doubled.
   static bool is_one_field(std::string_view cell) {
     std::size_t at = cell.find('"', 1);
-    while (at != kNone && cell.substr(at, 2) == "\"\"") at = cell.find('"', at + 2);
+    while (at != kNowhere && cell.substr(at, 2) == "\"\"") at = cell.find('"', at + 2);
     return at == cell.size() - 1;
   }
 
@@ -107,8 +105,8 @@ class LineSplitter final : public RowSplitter {
 std::optional<std::string_view> within_brackets(std::string_view text) {
   constexpr std::array<std::string_view, 5> kCalls{"c(", "list(", "set(", "frozenset(", "array("};
   text = trim(text);
-  const std::size_t kind = text.size() < 2 ? kNone : std::string_view(")]}").find(text.back());
-  if (kind == kNone) return std::nullopt;
+  const std::size_t kind = text.size() < 2 ? kNowhere : std::string_view(")]}").find(text.back());
+  if (kind == kNowhere) return std::nullopt;
   const auto* const call =
       std::ranges::find_if(kCalls, [&](std::string_view name) { return text.starts_with(name); });
   if (call != kCalls.end()) text.remove_prefix(call->size() - 1);
@@ -144,7 +142,7 @@ std::span<const std::string_view> ListSplitter::cut(std::string_view rest, bool 
     rest = skip_spaces(rest);
     if (rest.empty() && separator_ == ' ') break;
     std::size_t quoted = 0;
-    if (!rest.empty() && is_quote(rest[0]) && unclosed.find(rest[0]) == kNone) {
+    if (!rest.empty() && is_quote(rest[0]) && unclosed.find(rest[0]) == kNowhere) {
       quoted = closing_quote(rest, in_brackets) + 1;
       if (quoted == 0) unclosed += rest[0];
     }
@@ -153,7 +151,7 @@ std::span<const std::string_view> ListSplitter::cut(std::string_view rest, bool 
     const std::string_view member =
         trim(quoted != 0 ? unquote(rest.substr(0, quoted), in_brackets) : rest.substr(0, end));
     members_.push_back(in_brackets && quoted == 0 && is_null_word(member) ? "" : member);
-    more = end != kNone;
+    more = end != kNowhere;
     if (more) rest.remove_prefix(end + 1);
   }
   return members_;
@@ -171,13 +169,13 @@ std::size_t ListSplitter::closing_quote(std::string_view rest, bool in_brackets)
       ++at;
     }
   }
-  return kNone;
+  return kNowhere;
 }
 
 std::string_view ListSplitter::unquote(std::string_view quoted, bool in_brackets) {
   const char mark = quoted[0];
   std::string_view rest = quoted.substr(1, quoted.size() - 2);
-  if (rest.find(mark) == kNone && (!in_brackets || rest.find('\\') == kNone)) return rest;
+  if (rest.find(mark) == kNowhere && (!in_brackets || rest.find('\\') == kNowhere)) return rest;
   std::string& text = unescaped_.emplace_back();
   while (!rest.empty()) {
     const bool backslash = in_brackets && rest[0] == '\\';

@@ -14,7 +14,7 @@ namespace tallyset::reading {
 namespace {
 
 constexpr std::size_t kMostShards = 256;
-constexpr std::size_t kLookAhead = 16;
+constexpr std::size_t kLabelsAhead = 16;
 
 /// A label with its place in its list. Reading these in order spares three cache misses for each.
 struct Listed {
@@ -75,7 +75,7 @@ MergedLabels merge_labels(std::vector<Labels> lists, Context& context) {
     for (Sharded& list : sharded) {
       const std::span<Listed> labels = bucket_span(list.labels, list.ends, shard);
       for (std::size_t at = 0; at < labels.size(); ++at) {
-        prefetch_read(labels[std::min(at + kLookAhead, labels.size() - 1)].text);
+        prefetch_read(labels[std::min(at + kLabelsAhead, labels.size() - 1)].text);
         Listed& label = labels[at];
         label.code_in_shard = set.add({label.text, label.size}, label.type);
       }

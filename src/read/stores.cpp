@@ -45,13 +45,13 @@ ReadSettings shared_settings(ReadSettings settings) {
   return settings;
 }
 
-struct Part {
+struct NamedSettings {
   std::string name;
   ReadSettings settings;
 };
 
 /// Throws UsageError for a setting of `has` that `lacks` does not share.
-void require_shared(const Part& has, const Part& lacks) {
+void require_shared(const NamedSettings& has, const NamedSettings& lacks) {
   for (const Setting& setting : has.settings) {
     // These two only spell the same baskets in different ways.
     if (setting == Setting("layout", "baskets") || setting == Setting("layout", "onehot")) continue;
@@ -77,19 +77,19 @@ void require_shared(const Part& has, const Part& lacks) {
   }
 }
 
-void require_alike(const Part& first, const Part& other) {
+void require_alike(const NamedSettings& first, const NamedSettings& other) {
   require_shared(first, other);
   require_shared(other, first);
 }
 
 /// Reads the data files in the way of `store`.
-ReadResult read_beside(const Part& store, std::unique_ptr<reading::Input> first,
+ReadResult read_beside(const NamedSettings& store, std::unique_ptr<reading::Input> first,
                        std::span<const std::string> paths, ReadOptions options, Context& context) {
   if (!first) {
     first = reading::open_data(paths[0], context);
     paths = paths.subspan(1);
   }
-  Part files{first->name()};
+  NamedSettings files{first->name()};
   options.bins.reset();
   options.bin_edges.clear();
   options.keep_ids = false;
@@ -97,7 +97,7 @@ ReadResult read_beside(const Part& store, std::unique_ptr<reading::Input> first,
   ReadResult read = reading::read_inputs(std::move(first), paths,
                                          with_settings(options, store.settings), context);
   // The store fixed the bins, and the items to leave out.
-  Part open = store;
+  NamedSettings open = store;
   files.settings = shared_settings(read.data->settings());
   std::erase_if(open.settings, is_bins);
   std::erase_if(open.settings, is_removal);
@@ -116,7 +116,7 @@ ReadResult read_beside(const Part& store, std::unique_ptr<reading::Input> first,
   return read;
 }
 
-void refuse_columns(const ReadOptions& options) {
+void refuse_column_options(const ReadOptions& options) {
   if (!options.value && options.check_where.empty()) return;
   throw UsageError(compose("{} needs a column, and a basket store keeps only items; give the data",
                            option(options.value ? "value" : "check-where")));
@@ -192,14 +192,14 @@ std::shared_ptr<const Index> read_index(Input& input, Context& context) {
 OpenedSource read_parts(std::unique_ptr<Input> first, std::span<const std::string> other_paths,
                         const ReadOptions& options, Context& context) {
   OpenedSource opened;
-  Part leader;
+  NamedSettings leader;
   std::vector<std::shared_ptr<const Dataset>> parts;
   const auto add_store = [&](std::unique_ptr<Input> input) {
-    refuse_columns(options);
+    refuse_column_options(options);
     OpenedSource store = opened_index(read_index(*input, context));
     // The file may have been replaced since its first bytes were read.
     if (!store.read.data) throw DataError(input->name() + " changed while it was read; try again");
-    const Part part{input->name(), store.source->settings()};
+    const NamedSettings part{input->name(), store.source->settings()};
     parts.push_back(store.read.data);
     if (parts.size() > 1) return require_alike(leader, part);
     leader = part;

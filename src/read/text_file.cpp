@@ -17,7 +17,6 @@ namespace {
 using namespace std::string_view_literals;
 using kernels::kTextPadding;
 
-constexpr std::size_t kNone = std::string_view::npos;
 /// How far past a block the end of its last line is sought at first.
 constexpr std::size_t kLookAhead = 1024;
 
@@ -52,13 +51,13 @@ void refuse_binary_formats(Input& input) {
   }
 }
 
-/// The position after the first line end at or after `from`, or kNone. A carriage return that ends
-/// `text` does not count, since a line feed may follow.
+/// The position after the first line end at or after `from`, or kNowhere. A carriage return that
+/// ends `text` does not count, since a line feed may follow.
 std::size_t next_line_start(std::string_view text, std::size_t from) {
   const std::size_t feed = text.find('\n', from);
   const std::size_t ret = text.substr(0, feed).find('\r', from);
-  if (ret != kNone && ret + 1 < std::min(feed, text.size())) return ret + 1;
-  return feed == kNone ? kNone : feed + 1;
+  if (ret != kNowhere && ret + 1 < std::min(feed, text.size())) return ret + 1;
+  return feed == kNowhere ? kNowhere : feed + 1;
 }
 
 /// Bytes of an input from one offset on, with padding before them.
@@ -91,8 +90,8 @@ class Excerpt {
   std::size_t line_start_after(std::size_t from) {
     for (std::size_t step = kLookAhead, searched = from;; step *= 2) {
       const std::size_t start = next_line_start(text(), searched);
-      if (std::min(start, text().size()) - from > kMaxLineBytes) return kNone;
-      if (start != kNone) return start;
+      if (std::min(start, text().size()) - from > kMaxLineBytes) return kNowhere;
+      if (start != kNowhere) return start;
       searched = text().size() - 1;
       if (!extend(std::min(step, kMaxLineBytes + kLookAhead - (text().size() - from))))
         return text().size();
@@ -134,7 +133,7 @@ std::uint64_t TextFile::load(Cursor from, std::uint64_t size) {
     input_->load(from.offset, at + piece.size());
     if (input_->complete()) break;
     input_->copy(at, piece);
-    if (next_line_start({piece.data(), piece.size()}, 0) != kNone) break;
+    if (next_line_start({piece.data(), piece.size()}, 0) != kNowhere) break;
   }
   return std::min(to, input_->end());
 }
@@ -147,7 +146,7 @@ Lines TextFile::copy_lines(std::uint64_t from, std::uint64_t to, bool starts_lin
   const std::size_t first = starts_line ? 0 : next_line_start(excerpt.text(), 0);
   if (first >= to - origin) return {.begin = to, .end = to};
   const std::size_t last = excerpt.line_start_after(to - origin - 1);
-  if (last == kNone) {
+  if (last == kNowhere) {
     const std::string_view before = excerpt.text().substr(first, to - origin - first - 1);
     const std::size_t whole = before.find_last_of("\r\n") + 1;
     // The lines before the long one come first, so that the refusal can name its line.
@@ -163,9 +162,9 @@ Lines TextFile::copy_lines(std::uint64_t from, std::uint64_t to, bool starts_lin
   const kernels::TextSurvey survey = kernels::scan_kernels(context_.isa()).survey(text);
 
   Lines lines{{text.data(), text.size()}, origin + first, origin + last, survey.lines};
-  const std::size_t invalid = std::min(survey.has_nul ? lines.text.find('\0') : kNone,
-                                       survey.ascii ? kNone : find_invalid_utf8(lines.text));
-  if (invalid != kNone) lines.invalid = text.data() + invalid;
+  const std::size_t invalid = std::min(survey.has_nul ? lines.text.find('\0') : kNowhere,
+                                       survey.ascii ? kNowhere : find_invalid_utf8(lines.text));
+  if (invalid != kNowhere) lines.invalid = text.data() + invalid;
   return lines;
 }
 
@@ -183,7 +182,7 @@ void TextFile::check(const Lines& lines, Cursor first) const {
                       quote(options_.encoding));
   } else if (wide) {
     message = "the text is not UTF-8, and has the mark of UTF-16; add " + utf16;
-  } else if (lines.text.find('\0') != kNone) {
+  } else if (lines.text.find('\0') != kNowhere) {
     message = "a NUL byte shows that this is binary data; if it is UTF-16 text, add " + utf16;
   } else {
     message = compose(

@@ -4,13 +4,12 @@
 #include <cmath>
 #include <cstddef>
 
+#include "base/real.hpp"
 #include "platform/compiler.hpp"
 #include "tallyset/deduce.hpp"
 
 namespace tallyset {
 namespace {
-
-double real(Count count) { return static_cast<double>(static_cast<std::int64_t>(count)); }
 
 /// A support, as its distances from the two bounds. Either may be far smaller than the rounding
 /// error of the other.

@@ -20,7 +20,7 @@ constexpr std::size_t kLeastUsualSize = 4;
 /// size, is left out: it is no customer's choice, and its pairs could outnumber all the others.
 constexpr Count kFullWeight = 16;
 
-constexpr std::size_t kItemsPerTask = 32;
+constexpr std::size_t kEvidenceItemsPerTask = 32;
 constexpr std::size_t kLookupsPerTask = 1024;
 
 std::size_t median_size(const Baskets& baskets, std::span<const std::uint32_t> sizes) {
@@ -124,7 +124,7 @@ Buffer<Count> count_on_baskets(Counter& counter, std::size_t item_count,
   }
 
   Buffer<Count> counts(sets.size());
-  for_each_run(item_count, kItemsPerTask, context, [&](Run run, unsigned worker) {
+  for_each_run(item_count, kEvidenceItemsPerTask, context, [&](Run run, unsigned worker) {
     for (std::size_t first = run.first; first < run.end; ++first) {
       const auto own = std::span(entries).subspan(starts[first], starts[first + 1] - starts[first]);
       std::ranges::sort(own, std::greater<>(), &Entry::first);

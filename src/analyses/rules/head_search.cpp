@@ -27,7 +27,7 @@ constexpr std::size_t kLeastCandidates = 20'000;
 constexpr std::size_t kUntestedCandidates = 2'000;
 
 /// The order of the lattice's rules. Unranked rules all have a merit of 0.
-struct IsBetter {
+struct IsBetterFound {
   bool ranked;
 
   bool operator()(const FoundRule& a, const FoundRule& b) const {
@@ -41,7 +41,7 @@ struct IsBetter {
 
 /// The rules that compete for one `top`: those of one head, or all.
 struct Contest {
-  TopK<FoundRule, IsBetter> best;
+  TopK<FoundRule, IsBetterFound> best;
   Count min_count;
 };
 
@@ -87,7 +87,7 @@ class HeadSearch {
       trees_.push_back(std::move(live));
       while (!trees_.empty()) grow();
     }
-    TopK<FoundRule, IsBetter> all(kUnlimited, {plan_.by.has_value()}, context_);
+    TopK<FoundRule, IsBetterFound> all(kUnlimited, {plan_.by.has_value()}, context_);
     stats_.found = 0;
     for (Contest& contest : contests_) {
       stats_.found += contest.best.offered();

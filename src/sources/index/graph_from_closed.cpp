@@ -18,13 +18,13 @@ namespace {
 
 constexpr std::size_t kWorkPerCheckpoint = std::size_t{1} << 16U;
 
-using Node = std::uint32_t;
-constexpr Node kRoot = 0;
+using TrieNode = std::uint32_t;
+constexpr TrieNode kRoot = 0;
 
 /// The items from a node of the tree up to its root, which fall, and a count.
 struct Row {
   Count count;
-  Node node;
+  TrieNode node;
   Item item = 0;
 };
 
@@ -41,21 +41,21 @@ class ClosedTree {
     link(sorter->take_levels(), numbers, context);
 
     starts_.assign(items + 1, 0);
-    for (Node node = 1; node < size(); ++node) ++starts_[item(node)];
+    for (TrieNode node = 1; node < size(); ++node) ++starts_[item(node)];
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     by_item_.resize(size());
-    for (Node node = 1; node < size(); ++node) by_item_[--starts_[item(node)]] = node;
+    for (TrieNode node = 1; node < size(); ++node) by_item_[--starts_[item(node)]] = node;
   }
 
   [[nodiscard]] std::size_t size() const { return links_.size(); }
-  [[nodiscard]] Node parent(Node node) const { return links_[node].parent; }
-  [[nodiscard]] Item item(Node node) const { return links_[node].item; }
+  [[nodiscard]] TrieNode parent(TrieNode node) const { return links_[node].parent; }
+  [[nodiscard]] Item item(TrieNode node) const { return links_[node].item; }
 
   /// What the closed sets that hold `item` have below it, by falling count.
   [[nodiscard]] std::vector<Row> rows_of(Item item) const {
     std::vector<Row> rows;
     rows.reserve(starts_[item + 1] - starts_[item]);
-    for (Node at = starts_[item]; at < starts_[item + 1]; ++at) {
+    for (TrieNode at = starts_[item]; at < starts_[item + 1]; ++at) {
       rows.push_back({counts_[by_item_[at]], parent(by_item_[at])});
     }
     std::ranges::sort(rows, std::greater{}, &Row::count);
@@ -64,7 +64,7 @@ class ClosedTree {
 
  private:
   struct Link {
-    Node parent;
+    TrieNode parent;
     Item item;
   };
 
@@ -76,7 +76,7 @@ class ClosedTree {
       firsts.push_back(firsts.back() + levels[level].size);
       if (level + 1 < levels.size()) add_node_runs(level, levels[level].size, runs);
     }
-    context.require_memory(firsts.back() * (sizeof(Link) + sizeof(Count) + sizeof(Node)),
+    context.require_memory(firsts.back() * (sizeof(Link) + sizeof(Count) + sizeof(TrieNode)),
                            "searching the closed sets");
     links_.resize(firsts.back());
     counts_.resize(firsts.back());
@@ -85,7 +85,7 @@ class ClosedTree {
       const std::span<const std::uint32_t> children = levels[level].first_children;
       for (std::size_t node = first; node < end; ++node) {
         for (std::size_t child = children[node]; child < children[node + 1]; ++child) {
-          links_[firsts[level + 1] + child] = {static_cast<Node>(firsts[level] + node),
+          links_[firsts[level + 1] + child] = {static_cast<TrieNode>(firsts[level] + node),
                                                numbers[levels[level + 1].items[child]]};
           counts_[firsts[level + 1] + child] = levels[level + 1].counts[child];
         }
@@ -96,8 +96,8 @@ class ClosedTree {
   Buffer<Link> links_;
   /// The highest count of a closed set at or below each node.
   Buffer<Count> counts_;
-  Buffer<Node> by_item_;
-  std::vector<Node> starts_;
+  Buffer<TrieNode> by_item_;
+  std::vector<TrieNode> starts_;
 };
 
 /// What one thread needs to make lists.
@@ -151,7 +151,7 @@ class Grower {
     reached_.clear();
     extensions_.clear();
     for (const Row& row : rows) {
-      for (Node node = row.node; node != kRoot && visits_[node] != visit_;
+      for (TrieNode node = row.node; node != kRoot && visits_[node] != visit_;
            node = tree_->parent(node)) {
         visits_[node] = visit_;
         const Item item = tree_->item(node);

@@ -27,7 +27,6 @@ namespace {
 
 using Cursor = SupportGraph::Cursor;
 using Edge = SupportGraph::Edge;
-using Frame = GeneratorPath::Frame;
 using List = SupportGraph::List;
 using ListId = SupportGraph::ListId;
 using Set = SupportGraph::Set;
@@ -103,7 +102,7 @@ class ListMaker {
 
   /// Gives edges [begin, end) of an open set their lists.
   void expand_edges(std::size_t size, std::size_t begin, std::size_t end) {
-    const Frame& parent = path_[size];
+    const GeneratorPath::Frame& parent = path_[size];
     const List edges = parent.own.list;
     while (begin < end) {
       std::array<const Edge*, GeneratorPath::kSiblingsAtOnce> batch;
@@ -134,7 +133,7 @@ class ListMaker {
   ListId make_list(std::size_t parent_size, std::size_t at) {
     if (++made_ % kSetsPerCheckpoint == 0) context_.checkpoint();
     const std::size_t size = parent_size + 1;
-    const Frame& parent = path_[parent_size];
+    const GeneratorPath::Frame& parent = path_[parent_size];
     const List edges = parent.own.list;
     const std::uint32_t rule = parent.note.rule() != 0       ? shallowest_rule(size)
                                : parent.note.ruled_end() > 0 ? graph_.edge_note(edges, edges[at])
@@ -170,7 +169,7 @@ class ListMaker {
   }
 
   ListId list_of_free_set(std::size_t size) {
-    const Frame& frame = path_[size];
+    const GeneratorPath::Frame& frame = path_[size];
     if (frame.stored_index == GeneratorPath::kNotStored) return 0;
     extensions_.clear();
     rules_.clear();
@@ -202,7 +201,7 @@ class ListMaker {
     }
     if (open_end > 0) {
       path_.open_subsets(size, cursors_);
-      const Frame& parent = path_[size - 1];
+      const GeneratorPath::Frame& parent = path_[size - 1];
       for (const Edge& sibling : parent.own.list) {
         if (graph_.item(sibling) >= open_end) break;
         if (!add_stored(graph_.item(sibling)) &&
