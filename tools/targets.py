@@ -98,9 +98,10 @@ def _prepare_zig(target: Target, folder: Path, notices: Path) -> dict[str, objec
         return script
 
     runtime = {"libc++": "lib/libcxx/LICENSE.TXT", "zig": "LICENSE"}
-    # Zig compiles its runtime once for each level of optimisation that a link asks for.
-    options = ["-target", str(target.zig_triple), "-O2", "-g0", "-fno-sanitize=undefined"]
-    link = "-O2 -s"
+    # Zig compiles its runtime again for each level of optimisation and stripping that a link asks
+    # for, so the link by which CMake identifies the compiler must ask for the same as the others.
+    options = ["-target", str(target.zig_triple), "-O2", "-g0", "-s", "-fno-sanitize=undefined"]
+    link = "-O2"
     settings: dict[str, object] = {}
     if target.cmake_system == "Windows":
         runtime["mingw-w64"] = "lib/libc/mingw/COPYING"
